@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+NPM_INSTALLED := node_modules/.package-lock.json
+
+.PHONY: demo test lint model vendor
+
+demo: $(INSTALLED)
+	$(BIN)/phonoscope demo $(ARGS)
+
+test: $(INSTALLED) $(NPM_INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# DATA holds the folders librispeech and speechocean762.
+model: $(INSTALLED)
+	$(BIN)/python -m phonoscope.training $(DATA)
+
+vendor: $(NPM_INSTALLED)
+	rm -rf static/vendor
+	mkdir -p static/vendor/htmx static/vendor/pico static/vendor/noto-sans
+	cd node_modules/htmx.org && cp dist/htmx.min.js LICENSE ../../static/vendor/htmx
+	cd node_modules/@picocss/pico && cp css/pico.slate.min.css LICENSE.md ../../../static/vendor/pico
+	cd node_modules/@fontsource/noto-sans && cp LICENSE \
+		$(foreach subset,latin latin-ext greek,files/noto-sans-$(subset)-[46]00-normal.woff2) \
+		../../../static/vendor/noto-sans
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Only the accessibility test needs npm, and skips without it.
+$(NPM_INSTALLED): package.json
+	if command -v npm >/dev/null; then npm install --no-audit --no-fund --no-package-lock --silent; fi

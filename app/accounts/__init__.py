@@ -1,0 +1,1 @@
+"""Researchers' accounts, sign-in and API tokens."""

@@ -1,0 +1,41 @@
+"""Who is asking."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from app import store
+from app.accounts import service
+from app.accounts.tables import Account
+from app.database import reading
+from app.settings import settings
+from phonoscope.errors import PhonoscopeError
+
+_bearer = HTTPBearer(auto_error=False, description="From `phonoscope token NAME`")
+
+
+class NotSignedIn(PhonoscopeError):
+    pass
+
+
+def session_cookie() -> str:
+    # Browsers share cookies between ports, so two data folders on one machine need two names.
+    return f"phonoscope_{store.key_of(str(settings().home))[:8]}"
+
+
+def researcher(
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Account:
+    with reading() as db:
+        if bearer:
+            account = service.holder(db, bearer.credentials, "token")
+        else:
+            account = service.holder(db, request.cookies.get(session_cookie(), ""), "session")
+    if account is None:
+        raise NotSignedIn("sign in, or send a token as 'Authorization: Bearer'")
+    request.state.account = account
+    return account
+
+
+Researcher = Annotated[Account, Depends(researcher)]

@@ -1,0 +1,30 @@
+"""The entry point. Commands import what they need when they run, so that --help is quick."""
+
+import os
+import sys
+
+import typer
+
+from app.cli import corpora, models, runs, service, studies
+
+cli = typer.Typer(
+    help="Find, hear and test the sounds that language learners make between native phonemes.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (service, corpora, runs, models, studies):
+    cli.add_typer(group.commands)
+
+
+def main() -> None:
+    try:
+        cli()
+    except Exception as error:
+        if os.environ.get("PHONOSCOPE_DEBUG"):
+            raise
+        from app.errors import one_line
+
+        print(f"phonoscope: {one_line(error)}", file=sys.stderr)
+        sys.exit(1)

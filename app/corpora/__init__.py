@@ -1,0 +1,1 @@
+"""Imported recordings with their speakers and tokens."""

@@ -1,0 +1,1 @@
+"""Posteriorgram models: the shipped ones, trained ones, and those run elsewhere."""

@@ -1,0 +1,1 @@
+"""Discovery runs and their clusters."""

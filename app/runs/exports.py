@@ -1,0 +1,62 @@
+"""A run's tokens, as a table and as TextGrids."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.corpora.service import AlignedUtterance, aligned_utterances
+from app.runs.tables import Membership, Run
+from app.spreadsheets import to_csv
+from phonoscope.discovery.findings import Finding
+from phonoscope.textgrids import write_textgrid
+
+_COLUMNS = "utterance speaker word_index word phone_index phone start end cluster name group candidate synthetic"
+
+
+def tokens_tsv(db: Session, run: Run) -> str:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for each, findings in _clustered(db, run):
+            utterance, synthetic = each.utterance, run.corpus.synthetic
+            for token, found in zip(each.alignment, findings, strict=True):
+                times = (
+                    round(utterance.start + token.start, 6),
+                    round(utterance.start + token.end, 6),
+                )
+                yield (
+                    utterance.name,
+                    utterance.speaker.name,
+                    *token[:4],
+                    *times,
+                    found.id,
+                    found.name,
+                    found.group,
+                    found.candidate,
+                    synthetic,
+                )
+
+    return to_csv(_COLUMNS.split(), rows(), delimiter="\t")
+
+
+def write_textgrids(db: Session, run: Run, folder: Path) -> list[Path]:
+    return [
+        write_textgrid(
+            folder,
+            each.utterance.name,
+            (each.utterance.start, each.utterance.end),
+            each.alignment,
+            [f.name for f in findings],
+        )
+        for each, findings in _clustered(db, run)
+    ]
+
+
+def _clustered(db: Session, run: Run) -> Iterator[tuple[AlignedUtterance, list[Finding]]]:
+    findings = run.findings
+    placed = db.execute(
+        select(Membership.token_id, Membership.cluster).where(Membership.run_id == run.id)
+    )
+    finding_of = {token_id: findings[cluster] for token_id, cluster in placed}
+    for each in aligned_utterances(db, run.corpus_id):
+        yield each, [finding_of[token_id] for token_id in each.token_ids]

@@ -1,0 +1,102 @@
+"""Starting runs and looking into them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Row, Select, func, select
+from sqlalchemy.orm import Session, contains_eager
+
+from app.corpora import service as corpora
+from app.corpora.tables import Corpus, Token
+from app.database import reading
+from app.errors import NotFound
+from app.jobs import service as jobs
+from app.jobs.tables import Job
+from app.models import catalogue
+from app.runs.requests import RunReport, RunRequest
+from app.runs.tables import Cluster, Membership, Run
+from phonoscope.discovery.findings import Finding
+from phonoscope.errors import PhonoscopeError
+
+
+def inputs_of(
+    db: Session, request: RunRequest
+) -> tuple[Corpus, Corpus | None, catalogue.ModelInfo]:
+    corpus, model = corpora.named(db, request.corpus), catalogue.named(db, request.model)
+    native = corpora.named(db, request.native) if request.native else None
+    if native is None and model.name != "default":
+        raise PhonoscopeError(
+            f"the shipped native reference fits only the default model; name a native corpus for {model.name}"
+        )
+    if native and not native.native:
+        raise PhonoscopeError(
+            f"{native.name} was imported as learners' speech, so it cannot be the native reference"
+        )
+    for each in filter(None, (corpus, native)):
+        catalogue.require_available(db, each, model)
+    return corpus, native, model
+
+
+def submit(request: RunRequest) -> Job:
+    with reading() as db:
+        inputs_of(db, request)
+    return jobs.submit("discover", f"Discover in {request.corpus}", request)
+
+
+def with_candidate_counts(db: Session, corpus_id: int | None = None) -> Sequence[Row[Run, int]]:
+    candidates = (
+        select(func.count()).where(Cluster.run_id == Run.id, Cluster.candidate).scalar_subquery()
+    )
+    query = select(Run, candidates).order_by(Run.id.desc())
+    return db.execute(query if corpus_id is None else query.where(Run.corpus_id == corpus_id)).all()
+
+
+def finding(db: Session, run_id: int, number: int) -> Finding:
+    cluster = db.get(Cluster, (run_id, number)) if 0 <= number < 2**31 else None
+    if cluster is None:
+        raise NotFound(f"run {run_id} has no cluster {number}")
+    return cluster.finding
+
+
+def in_reading_order(findings: Sequence[Finding]) -> list[Finding]:
+    """Candidates by rank, then the rest by name."""
+    return sorted(
+        findings, key=lambda each: (each.rank or len(findings) + 1, each.name, -each.size)
+    )
+
+
+def members(run_id: int, number: int) -> Select[Token]:
+    """A cluster's tokens, the most typical first."""
+    return (
+        select(Token)
+        .join(Membership)
+        .join(Token.utterance)
+        .options(contains_eager(Token.utterance))
+        .where(Membership.run_id == run_id, Membership.cluster == number)
+        .order_by(Membership.distance, Token.id)
+    )
+
+
+def report(run: Run) -> RunReport:
+    return RunReport(
+        run=run.id,
+        corpus=run.corpus.name,
+        native=run.native.name if run.native else None,
+        model=run.model,
+        synthetic=run.synthetic,
+        parameters=run.parameters,
+        provenance=run.provenance,
+        phones=list(run.phone_set.phones),
+        dbi=run.dbi,
+        clusters=run.findings,
+        substitutions=run.substitutions,
+    )
+
+
+def candidate_pairs(run: Run) -> dict[str, int]:
+    """Each pair of phones that has a candidate, in either order, with its number of tokens."""
+    pairs: dict[str, int] = {}
+    for each in in_reading_order(run.findings):
+        if each.candidate:
+            pair = "_".join(sorted(peak.phone for peak in each.peaks))
+            pairs[pair] = pairs.get(pair, 0) + each.evidence.tokens
+    return pairs

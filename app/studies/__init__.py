@@ -1,0 +1,1 @@
+"""Listening studies: design, monitoring and results."""

@@ -1,0 +1,82 @@
+"""The FastAPI application: which routes are public, and how failures are answered."""
+
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from app.accounts import views as accounts
+from app.accounts.access import NotSignedIn, researcher
+from app.corpora import api as corpora_api
+from app.corpora import views as corpora
+from app.errors import Conflict, NotFound, one_line
+from app.jobs import api as jobs_api
+from app.jobs import views as jobs
+from app.listening import views as listening
+from app.models import api as models_api
+from app.models import views as models
+from app.runs import api as runs_api
+from app.runs import views as runs
+from app.studies import api as studies_api
+from app.studies import views as studies
+from app.web.guards import Guards
+from app.web.pages import page, redirect
+from phonoscope import __version__
+from phonoscope.errors import PhonoscopeError
+
+_STATUSES: dict[type[Exception], int] = {NotSignedIn: 401, NotFound: 404, Conflict: 409}
+
+
+def create_app() -> FastAPI:
+    app = FastAPI(
+        title="Phonoscope",
+        version=__version__,
+        openapi_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guards)
+    for kind in (PhonoscopeError, ValidationError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _answer_failure)
+    for folder in ("css", "js", "vendor"):
+        app.mount(f"/static/{folder}", StaticFiles(packages=[("phonoscope_static", folder)]))
+    for public in (listening.router, accounts.public):
+        app.include_router(public, include_in_schema=False)
+
+    private = APIRouter(dependencies=[Depends(researcher)])
+    for feature in (accounts, corpora, runs, studies, models, jobs):
+        private.include_router(feature.router, include_in_schema=False)
+    for feature in (corpora_api, runs_api, studies_api, models_api, jobs_api):
+        private.include_router(feature.router, prefix="/api/v1")
+
+    @private.get("/openapi.json", include_in_schema=False)
+    def openapi() -> Response:
+        return JSONResponse(app.openapi())
+
+    app.include_router(private)
+    return app
+
+
+def _answer_failure(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = _STATUSES.get(type(error), 422), one_line(error)
+    is_htmx = "HX-Request" in request.headers
+    if not (is_htmx or "text/html" in request.headers.get("Accept", "")):
+        return JSONResponse(
+            {"detail": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        )
+    if status == 401:
+        wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        return redirect(
+            request,
+            "sign_in_page",
+            f"?next={quote(wanted)}" if request.method == "GET" and not is_htmx else "",
+        )
+    if is_htmx:
+        return JSONResponse({"detail": message}, status)
+    return page(request, "error.html", status, message=message)

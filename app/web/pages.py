@@ -1,0 +1,100 @@
+"""What every page needs: templates, links, redirects, cookies and downloads."""
+
+import math
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import PurePath
+from typing import Annotated, Any
+
+import jinja2
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from sqlalchemy.orm import Session
+
+from app.database import reading
+from app.errors import one_line
+from app.web import formats
+
+_MEDIA_TYPES = {
+    ".csv": "text/csv", ".tsv": "text/tab-separated-values", ".txt": "text/plain",
+    ".tex": "text/x-tex", ".svg": "image/svg+xml", ".zip": "application/zip",
+}  # fmt: skip
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("phonoscope_templates", "."),
+    autoescape=jinja2.select_autoescape(("html", "svg")),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters |= {
+    name: getattr(formats, name)
+    for name in ("percent", "decimal", "duration", "times", "sentence", "ipa", "inputs")
+}
+templates.filters |= {"counted": formats.count, "one_line": one_line}
+templates.globals["math"] = math
+
+
+def _session() -> Iterator[Session]:
+    with reading() as db:
+        yield db
+
+
+# For reading only. Writes use `writing()`, which commits before the response is made.
+Db = Annotated[Session, Depends(_session)]
+
+
+def url(request: Request, route: str, **parameters: Any) -> str:
+    return str(request.scope.get("root_path", "") + request.app.url_path_for(route, **parameters))
+
+
+def render(template: str, **context: Any) -> str:
+    return templates.get_template(template).render(context)
+
+
+def page(request: Request, template: str, status: int = 200, **context: Any) -> Response:
+    shared = {
+        "request": request,
+        "account": getattr(request.state, "account", None),
+        "url": lambda route, **parameters: url(request, route, **parameters),
+        "static": lambda path: f"{request.scope.get('root_path', '')}/static/{path}",
+    }
+    return HTMLResponse(render(template, **shared, **context), status)
+
+
+def redirect(request: Request, route: str, suffix: str = "", **parameters: Any) -> Response:
+    destination = url(request, route, **parameters) + suffix
+    if "HX-Request" in request.headers:
+        return Response(headers={"HX-Redirect": destination})
+    return RedirectResponse(destination, 303)
+
+
+def set_cookie(
+    request: Request,
+    response: Response,
+    name: str,
+    value: str,
+    lifetime: timedelta,
+    path: str = "/",
+) -> None:
+    is_https = request.url.scheme == "https"
+    response.set_cookie(
+        name,
+        value,
+        int(lifetime.total_seconds()),
+        path=path,
+        secure=is_https,
+        httponly=True,
+        samesite="lax",
+    )
+
+
+def wav(content: bytes) -> Response:
+    return Response(content, media_type="audio/wav")
+
+
+def download(content: str | bytes, filename: str) -> Response:
+    """`filename` is ours, never a user's."""
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return Response(content, media_type=_MEDIA_TYPES[PurePath(filename).suffix], headers=headers)

@@ -1,0 +1,84 @@
+"""The ear: the lower layers of wav2vec 2.0, frozen."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from transformers import Wav2Vec2Config, Wav2Vec2Model
+
+from phonoscope import hub
+from phonoscope.acoustics.frames import ENCODER_HOP, ENCODER_WINDOW
+from phonoscope.acoustics.hardware import best_device, prefers_bfloat16
+from phonoscope.audio import Samples
+from phonoscope.errors import PhonoscopeError
+
+REPOSITORY = "facebook/wav2vec2-base-960h"
+LAYERS = 5
+WIDTH = 768
+
+# Attention costs the square of the length, so long utterances go in pieces with some context.
+_PIECE_FRAMES = 1000
+_CONTEXT_FRAMES = 50
+# The heads are meaningless on any other weights. This is the sum of one layer's bias.
+_SIGNATURE = ("encoder.layers.4.final_layer_norm.bias", -4.563)
+
+
+class Encoder:
+    def __init__(self, folder: Path | None = None) -> None:
+        """Load from `folder` (config.json and model.safetensors), or else from the hub."""
+        self.device = best_device()
+        self.dtype = torch.bfloat16 if prefers_bfloat16(self.device) else torch.float32
+        self._network = _load(folder).to(self.device, self.dtype).eval()  # type: ignore[arg-type]
+
+    @torch.inference_mode()
+    def __call__(self, samples: Samples) -> torch.Tensor:
+        """Features of shape (frames, WIDTH) for 16 kHz audio; frame t covers [20t, 20t + 20) ms."""
+        frames = -(-len(samples) // ENCODER_HOP)
+        scaled = (samples - samples.mean()) / (samples.std() + 1e-7)
+        overhang = ENCODER_WINDOW - ENCODER_HOP
+        after = frames * ENCODER_HOP - len(samples) + overhang // 2
+        wave = torch.from_numpy(np.pad(scaled, (overhang // 2, after))).to(self.device, self.dtype)
+        pieces = []
+        count = -(-frames // _PIECE_FRAMES)
+        for piece in range(count):
+            start, end = frames * piece // count, frames * (piece + 1) // count
+            first, last = max(0, start - _CONTEXT_FRAMES), min(frames, end + _CONTEXT_FRAMES)
+            heard = wave[None, first * ENCODER_HOP : last * ENCODER_HOP + overhang]
+            pieces.append(self._network(heard).last_hidden_state[0, start - first : end - first])
+        return torch.cat(pieces).float().cpu()
+
+
+def _load(folder: Path | None) -> Wav2Vec2Model:
+    names = ("config.json", "model.safetensors")
+    try:
+        config_file, weights_file = (
+            folder / n if folder else hub.fetch(REPOSITORY, n) for n in names
+        )
+    except PhonoscopeError as error:
+        raise PhonoscopeError(f"{error}; set PHONOSCOPE_ENCODER to a folder with a copy") from error
+    try:
+        config = Wav2Vec2Config.from_json_file(config_file)
+        config.num_hidden_layers, config.mask_time_prob = LAYERS, 0.0
+        with torch.device("meta"):
+            network = Wav2Vec2Model(config)
+        with safe_open(weights_file, framework="pt") as stored:
+            weights = {name: stored.get_tensor(_stored_name(name)) for name in network.state_dict()}
+        network.load_state_dict(weights, assign=True)
+        if abs(float(weights[_SIGNATURE[0]].sum()) - _SIGNATURE[1]) > 0.01:
+            raise ValueError("its weights are another model's")
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).splitlines()[0]
+        raise PhonoscopeError(
+            f"{weights_file.parent} is not a copy of {REPOSITORY}: {cause}"
+        ) from error
+    # Otherwise the weight norm is computed anew for every utterance.
+    torch.nn.utils.parametrize.remove_parametrizations(
+        network.encoder.pos_conv_embed.conv, "weight"
+    )
+    return network
+
+
+def _stored_name(name: str) -> str:
+    name = name.replace("parametrizations.weight.original0", "weight_g")
+    return "wav2vec2." + name.replace("parametrizations.weight.original1", "weight_v")

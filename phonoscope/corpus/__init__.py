@@ -1,0 +1,1 @@
+"""Reading corpora in the layouts that researchers keep them in."""

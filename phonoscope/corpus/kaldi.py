@@ -1,0 +1,87 @@
+"""Kaldi data folders: wav.scp, text, and optionally segments, utt2spk and spk2* metadata."""
+
+import os
+from pathlib import Path
+
+from phonoscope.corpus.listing import Listing, Utterance
+from phonoscope.errors import PhonoscopeError
+from phonoscope.textfile import numbered_lines
+
+
+def read_folder(folder: Path, listing: Listing, confined: bool) -> None:
+    """Add a Kaldi folder to `listing`. If `confined`, its paths may not leave `listing.root`."""
+    recordings = read_table(folder / "wav.scp", listing)
+    if not (folder / "text").is_file():
+        raise PhonoscopeError("the Kaldi folder has no file named 'text' with the transcripts")
+    transcripts = read_table(folder / "text", listing)
+    speakers = _read_speakers(folder, listing)
+    segments = read_table(folder / "segments", listing) or {name: name for name in recordings}
+
+    for name in sorted(transcripts.keys() - segments.keys()):
+        listing.report(folder / "text", f"{name}: no recording is listed for this transcript")
+    for name, segment in segments.items():
+        try:
+            recording, start, end = (
+                (name, 0.0, None) if segment == name else _parse_segment(segment)
+            )
+            if recording not in recordings:
+                raise PhonoscopeError(f"its recording {recording} is not in wav.scp")
+            path = _locate(recordings[recording], folder, listing.root if confined else None)
+            listing.claimed.add(path)
+            if name not in transcripts:
+                raise PhonoscopeError("it has no transcript in 'text'")
+            if speakers and not speakers.get(name):
+                raise PhonoscopeError("it has no speaker in 'utt2spk'")
+        except PhonoscopeError as error:
+            listing.report(folder / "wav.scp", f"{name}: {error}")
+            continue
+        speaker = speakers.get(name, folder.name)
+        listing.utterances.append(Utterance(name, speaker, path, transcripts[name], start, end))
+
+
+def read_table(path: Path, listing: Listing) -> dict[str, str]:
+    """Read lines of `KEY VALUE`. A key with two different values is reported and left out."""
+    if not path.is_file():
+        return {}
+    listing.claimed.add(path)
+    table: dict[str, str] = {}
+    contradicted = set()
+    for number, line in numbered_lines(path):
+        key, value = [*line.split(maxsplit=1), ""][:2]
+        if table.setdefault(key, value) != value:
+            listing.report(path, f"{key}: line {number} contradicts an earlier line")
+            contradicted.add(key)
+    return {key: value for key, value in table.items() if key not in contradicted}
+
+
+def _read_speakers(folder: Path, listing: Listing) -> dict[str, str]:
+    for path in sorted(folder.glob("spk2*")):
+        if path.name != "spk2utt" and not path.suffix:
+            for speaker, value in read_table(path, listing).items():
+                listing.speaker_metadata.setdefault(speaker, {})[path.name[4:]] = value
+    by_speaker = read_table(folder / "spk2utt", listing)
+    inverted = {name: speaker for speaker, names in by_speaker.items() for name in names.split()}
+    return read_table(folder / "utt2spk", listing) or inverted
+
+
+def _parse_segment(segment: str) -> tuple[str, float, float | None]:
+    try:
+        recording, start, end = segment.split()
+        if not (0 <= float(start) < float(end) < float("inf") or float(end) == -1):
+            raise ValueError
+    except ValueError:
+        raise PhonoscopeError(f"its segment {segment!r} is not RECORDING START END") from None
+    # Kaldi writes -1 for the end of the recording.
+    return recording, float(start), None if float(end) == -1 else float(end)
+
+
+def _locate(entry: str, folder: Path, boundary: Path | None) -> Path:
+    if entry.endswith("|"):
+        raise PhonoscopeError("wav.scp gives a command, and commands are never run; give a file")
+    written = entry.strip('"').replace("\\", "/")
+    for base in (folder, *folder.parents):
+        path = Path(os.path.normpath(base / written))
+        if (boundary is None or path.is_relative_to(boundary)) and os.path.isfile(path):
+            return path
+    where = "in the upload" if boundary else "from the Kaldi folder or any folder above it"
+    raise PhonoscopeError(f"its audio {entry} was not found {where}")

@@ -1,0 +1,89 @@
+"""How much more often learners than natives fall in a cluster, with an interval over speakers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv, ndtri, stdtrit
+
+from phonoscope.discovery.units import Codes, Units
+
+Table = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Occupancy:
+    """Arrays with an entry a cluster."""
+
+    learner: Table  # the share of learners' units
+    native: Table  # the share of natives' units, had they said each phone as often as the learners
+    ratio: Table
+    low: Table
+    high: Table  # infinite where natives have none
+
+
+def crosstab(
+    rows: Codes, columns: Codes, shape: tuple[int, int], weights: Table | None = None
+) -> Table:
+    cells = np.bincount(rows.astype(np.int64) * shape[1] + columns, weights, shape[0] * shape[1])
+    return cells.reshape(shape).astype(np.float64)
+
+
+def compare(
+    learners: Units, labels: Codes, natives: Units, native_labels: Codes, k: int, alpha: float
+) -> Occupancy:
+    """Each interval misses with probability `alpha`.
+
+    Tokens of one speaker are not independent, so each side's count is divided by its design effect
+    before the exact interval for a ratio of two rates is taken (after Korn and Graubard, 1998).
+    """
+    # A corpus rich in /th/ fills /th/ clusters more, whoever reads it. Weigh natives to match.
+    learner_phones, native_phones = (
+        np.bincount(u.phone + 1, minlength=u.rows.width + 1) for u in (learners, natives)
+    )
+    weights = (learner_phones / np.maximum(native_phones, 1))[natives.phone + 1]
+    # Nothing can be said of a phone that no native spoke.
+    comparable = (native_phones > 0)[learners.phone + 1].astype(np.float64)
+
+    learner_table = crosstab(learners.speaker, labels, (len(learners.speakers), k), comparable)
+    native_table = crosstab(natives.speaker, native_labels, (len(natives.speakers), k), weights)
+    # What one native token weighs in each cluster: as its own phones' do, or else its learners'.
+    squares = np.bincount(native_labels, weights**2, k)
+    learner_weights = (learner_phones / np.maximum(native_phones, 1))[learners.phone + 1]
+    typical = np.bincount(labels, learner_weights, k) / np.maximum(
+        np.bincount(labels, minlength=k), 1
+    )
+    learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
+    token_weight = np.where(
+        native_count > 0, squares / np.maximum(native_count, 1e-12), np.maximum(typical, 1e-12)
+    )
+
+    learner_effect = np.maximum(_spread(learner_table, alpha), 1)
+    native_effect = np.maximum(_spread(native_table, alpha), token_weight)
+    x, y = learner_count / learner_effect, native_count / native_effect
+    learner_total, native_total = max(learner_count.sum(), 1), max(native_count.sum(), 1)
+    scale = (native_total / native_effect) / (learner_total / learner_effect)
+    low = np.where(x > 0, betaincinv(np.maximum(x, 1e-9), y + 1, alpha / 2), 0)
+    high = np.where(y > 0, betaincinv(x + 1, np.maximum(y, 1e-9), 1 - alpha / 2), 1)
+    with np.errstate(divide="ignore"):
+        ratio = np.where(x > 0, scale * np.maximum(x, 1e-12) / y, 0)
+        return Occupancy(
+            learner_count / learner_total,
+            native_count / native_total,
+            ratio,
+            scale * low / (1 - low),
+            scale * high / (1 - high),
+        )
+
+
+def _spread(table: Table, alpha: float) -> Table:
+    """Each column's variance between speakers over its total, widened where speakers are few."""
+    table = table[table.sum(axis=1) > 0]
+    speakers = len(table)
+    if speakers < 2:
+        return np.asarray(table.sum(axis=0))  # One speaker is one observation.
+    totals = table.sum(axis=0)
+    expected = np.outer(table.sum(axis=1), totals) / totals.sum()
+    variance = ((table - expected) ** 2).sum(axis=0) * speakers / (speakers - 1)
+    few_speakers = (stdtrit(speakers - 1, alpha / 2) / ndtri(alpha / 2)) ** 2
+    return np.asarray(variance * few_speakers / np.maximum(totals, 1e-12))

@@ -1,0 +1,110 @@
+"""Phone sets. The built-in ones are the tables in `phonesets/`; a user's is a list in a file."""
+
+import csv
+import re
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from phonoscope.errors import PhonoscopeError
+from phonoscope.textfile import numbered_lines
+
+Pronunciation = tuple[str, ...]
+
+BUILT_IN = ("arpabet", "timit61", "timit48", "timit39")
+# What aligners and recognisers call a pause or a noise.
+PAUSE_LABELS = frozenset(
+    {"", "sil", "sp", "spn", "nsn", "pau", "h#", "<sil>", "<eps>", "<p:>", "<unk>"}
+)
+_NOT_SPEECH = PAUSE_LABELS | {"<blank>", "<blk>", "<pad>", "<s>", "</s>", "[pad]", "[unk]"}
+_STRESS_AND_POSITION = re.compile(r"[012]?(_[bies])?$")
+
+
+@dataclass(frozen=True)
+class PhoneSet:
+    name: str
+    phones: tuple[str, ...]  # in the order of a posteriorgram's columns
+    silences: tuple[str, ...]  # the last one stands for a pause
+    ipa: dict[str, str] = field(default_factory=dict)
+    examples: dict[str, str] = field(default_factory=dict)
+    folded: dict[str, str] = field(
+        default_factory=dict
+    )  # finer symbols, to the phone that takes them
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        columns = {phone: column for column, phone in enumerate(self.phones)}
+        lower_case = {phone.lower(): column for phone, column in columns.items()}
+        return (
+            lower_case | {symbol: columns[phone] for symbol, phone in self.folded.items()} | columns
+        )
+
+    @property
+    def pause(self) -> int:
+        """The column of a pause; -1 if the set has none."""
+        return self._columns[self.silences[-1]] if self.silences else -1
+
+    def column(self, symbol: str) -> int:
+        """The column for a symbol as it is written, or else in lower case and without stress."""
+        column = self._columns.get(symbol)
+        if column is None:
+            column = self._columns.get(_STRESS_AND_POSITION.sub("", symbol.lower(), count=1))
+        if column is None:
+            raise PhonoscopeError(f"{symbol!r} is not in the phone set {self.name}")
+        return column
+
+    def fold(self, symbol: str) -> str | None:
+        """This set's phone for a corpus's label; None for a pause."""
+        if symbol not in self.phones and symbol.lower() in PAUSE_LABELS:
+            return None
+        phone = self.phones[self.column(symbol)]
+        return None if phone in self.silences else phone
+
+
+@cache
+def built_in(name: str) -> PhoneSet:
+    with (Path(__file__).parent / "phonesets" / f"{name}.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return PhoneSet(
+        name,
+        phones=tuple(row["phone"] for row in rows),
+        silences=tuple(row["phone"] for row in rows if row["silence"] == "true"),
+        ipa={row["phone"]: row["ipa"] for row in rows},
+        examples={row["phone"]: row["example"] for row in rows if row["example"]},
+        folded={symbol: row["phone"] for row in rows for symbol in row["also"].split()},
+    )
+
+
+def find_phone_set(name_or_file: str) -> PhoneSet:
+    if name_or_file.lower() in BUILT_IN:
+        return built_in(name_or_file.lower())
+    if not Path(name_or_file).is_file():
+        raise PhonoscopeError(
+            f"the phone set {name_or_file!r} is neither a file nor one of {', '.join(BUILT_IN)}"
+        )
+    return read_phone_list(Path(name_or_file))
+
+
+def read_phone_list(path: Path) -> PhoneSet:
+    """Read one phone a line: `PHONE [IPA [EXAMPLE]]`, or Kaldi's `PHONE COLUMN`."""
+    lines = [re.findall(r'[^\s,;"]+', line) for _, line in numbered_lines(path)]
+    lines = [line for line in lines if line and line[0].lower() != "phone"]
+    if lines and all(len(line) == 2 and line[1].isdecimal() for line in lines):
+        lines = [line[:1] for line in sorted(lines, key=lambda line: int(line[1]))]
+    phones = tuple(line[0] for line in lines)
+    if len(phones) < 2:
+        raise PhonoscopeError(f"{path.name} must list at least two phones, one a line")
+    if repeated := [phone for phone in phones if phones.count(phone) > 1]:
+        raise PhonoscopeError(f"{path.name} lists {repeated[0]!r} twice")
+    silences = [phone for phone in phones if phone.lower() in _NOT_SPEECH]
+    return PhoneSet(
+        path.name,
+        phones,
+        silences=tuple(sorted(silences, key=lambda phone: phone.lower() == "sil")),
+        ipa={line[0]: line[1] for line in lines if len(line) > 1},
+        examples={line[0]: line[2] for line in lines if len(line) > 2},
+    )
+
+
+# What the dictionary, the aligner and the default model speak.
+ARPABET = built_in("arpabet")

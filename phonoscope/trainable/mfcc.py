@@ -1,0 +1,26 @@
+"""MFCCs as in Mao et al., section 5.2: a 25 ms Hamming window every 10 ms."""
+
+import kaldi_native_fbank
+import numpy as np
+from numpy.typing import NDArray
+
+from phonoscope.acoustics.frames import SAMPLE_RATE
+from phonoscope.audio import Samples
+
+COEFFICIENTS = 13
+
+
+def mfcc(samples: Samples) -> NDArray[np.float32]:
+    """(frames, 13), less the utterance's mean. Frame t is centred on (t + 0.5) x 10 ms."""
+    options = kaldi_native_fbank.MfccOptions()
+    options.num_ceps = COEFFICIENTS
+    options.frame_opts.window_type = "hamming"
+    options.frame_opts.dither = 0
+    options.frame_opts.snip_edges = False
+    extractor = kaldi_native_fbank.OnlineMfcc(options)
+    extractor.accept_waveform(SAMPLE_RATE, samples * 32768)  # Kaldi counts in 16-bit steps.
+    extractor.input_finished()
+    frames = np.array(
+        [extractor.get_frame(t) for t in range(extractor.num_frames_ready)], np.float32
+    )
+    return np.asarray(frames - frames.mean(axis=0))

@@ -1,0 +1,188 @@
+"""Training one of the paper's networks, with held-out speakers, early stopping and a checkpoint."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from joblib import cpu_count
+from numpy.typing import NDArray
+
+from phonoscope.acoustics.card import Card, CorpusUse, Epoch
+from phonoscope.acoustics.corruption import corrupt
+from phonoscope.acoustics.frames import canonical_context, state_labels
+from phonoscope.acoustics.hardware import best_device
+from phonoscope.acoustics.probe import frame_accuracy, wrong_phone_test
+from phonoscope.alignment import Alignment
+from phonoscope.errors import PhonoscopeError
+from phonoscope.phones import PhoneSet
+from phonoscope.progress import Progress, unreported
+from phonoscope.trainable.network import CONTEXT_FRAMES, Network, with_margins
+from phonoscope.trainable.recipe import MFCC_STEP, Recipe
+
+# (sequences, frames in each). Only the LSTM needs its frames in order.
+_BATCH_SHAPES = {"apm": (512, 1), "dnn": (512, 1), "lstm": (16, 64)}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    corpus: str
+    native: bool
+    speaker: str
+    features: NDArray[np.float32]  # MFCCs
+    said: Alignment  # the targets: the corpus's own labels, where it has them
+    canonical: Alignment  # the APM's input: what the dictionary expects
+    own_labels: bool = False
+
+
+class _Frames:
+    """All frames of some lessons, end to end."""
+
+    def __init__(self, lessons: Sequence[Lesson], recipe: Recipe, phone_set: PhoneSet) -> None:
+        self._recipe, self._phones = recipe, len(phone_set.phones)
+        lengths = [len(lesson.features) for lesson in lessons]
+        self.features = torch.cat([with_margins(lesson.features) for lesson in lessons])
+        margins = np.repeat(np.arange(len(lessons)) * 2 * CONTEXT_FRAMES, lengths)
+        self._window_starts = torch.from_numpy(np.arange(sum(lengths)) + margins)
+        contexts = [
+            canonical_context(each.canonical, len(each.features), MFCC_STEP, phone_set)
+            for each in lessons
+        ]
+        states = [
+            state_labels(each.said, len(each.features), MFCC_STEP, phone_set) for each in lessons
+        ]
+        self._context = torch.from_numpy(np.concatenate(contexts, dtype=np.int16))
+        self._states = torch.from_numpy(np.concatenate(states))
+
+    def losses(self, network: Network, seed: int) -> Iterator[tuple[torch.Tensor, int]]:
+        """One pass in random order: each batch's loss, and the number of batches."""
+        random, device = torch.Generator().manual_seed(seed), network.scale.device
+        sequences, length = _BATCH_SHAPES[self._recipe.kind]
+        count = len(self._states)
+        starts = torch.randperm(-(-count // length), generator=random) * length + seed % length
+        batches = starts.split(sequences)
+        for batch in batches:
+            frames = (batch[:, None] + torch.arange(length)) % count
+            windows = self.features[
+                self._window_starts[frames][..., None] + torch.arange(2 * CONTEXT_FRAMES + 1)
+            ]
+            told = corrupt(
+                self._context[frames].long(), self._recipe.replaced, self._phones, random
+            )
+            logits = network(windows.to(device), told.to(device)).flatten(0, 1)
+            yield (
+                torch.nn.functional.cross_entropy(
+                    logits, self._states[frames].flatten().to(device)
+                ),
+                len(batches),
+            )
+
+
+def train(
+    lessons: Sequence[Lesson],
+    recipe: Recipe,
+    phone_set: PhoneSet,
+    checkpoint: Path,
+    progress: Progress = unreported,
+) -> tuple[Network, Card]:
+    """Train, going on from `checkpoint` if it exists. The best epoch's weights are returned."""
+    held = _held_out_speakers(lessons, recipe)
+    held_lessons = [lesson for lesson in lessons if (lesson.corpus, lesson.speaker) in held]
+    training = _Frames(
+        [each for each in lessons if (each.corpus, each.speaker) not in held], recipe, phone_set
+    )
+    held_out = _Frames(held_lessons, recipe, phone_set)
+    torch.set_num_threads(cpu_count())
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(recipe.seed)
+        network = Network(recipe, phone_set)
+    network.scale = training.features.std(dim=0).clamp(min=1e-3)
+    network.to(best_device())
+    optimiser = torch.optim.Adam(network.parameters(), recipe.learning_rate, fused=True)
+    state: dict[str, Any] = {"curve": [], "best": None, "stale": 0}
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+
+    while len(state["curve"]) < recipe.max_epochs and state["stale"] < recipe.patience:
+        epoch, total = len(state["curve"]) + 1, 0.0
+        for done, (loss, batches) in enumerate(
+            training.losses(network, recipe.seed * 1009 + epoch), start=1
+        ):
+            optimiser.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            if recipe.kind == "lstm":
+                torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+            optimiser.step()
+            total += loss.item() / batches
+            progress(f"Epoch {epoch} of at most {recipe.max_epochs}", done, batches)
+        # Held-out inputs are corrupted too, or the epoch that copies best would win.
+        with torch.no_grad():
+            held_loss = sum(
+                loss.item() / batches for loss, batches in held_out.losses(network, recipe.seed)
+            )
+        if not np.isfinite(held_loss):
+            raise PhonoscopeError(f"training diverged in epoch {epoch}; lower the learning rate")
+        if all(held_loss < earlier for _, earlier in state["curve"]):
+            state |= {"best": deepcopy(network.state_dict()), "stale": 0}
+        else:
+            state["stale"] += 1
+            optimiser.param_groups[0]["lr"] /= 2
+        state["curve"].append((total, held_loss))
+        partial = checkpoint.with_name(f"{secrets.token_hex(8)}.partial")
+        torch.save(
+            state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()}, partial
+        )
+        partial.replace(checkpoint)
+
+    network.load_state_dict(state["best"])
+    progress("Testing on held-out speakers", 0, 0)
+    return network.eval(), _card(
+        network, lessons, held, [Epoch(*losses) for losses in state["curve"]]
+    )
+
+
+def _held_out_speakers(lessons: Sequence[Lesson], recipe: Recipe) -> set[tuple[str, str]]:
+    random, held = np.random.default_rng(recipe.seed), set()
+    for corpus in sorted({lesson.corpus for lesson in lessons}):
+        speakers = sorted({lesson.speaker for lesson in lessons if lesson.corpus == corpus})
+        if len(speakers) < 2:
+            raise PhonoscopeError(
+                f"{corpus} has one speaker, so none can be held out from training"
+            )
+        count = max(1, round(recipe.held_out * len(speakers)))
+        held |= {(corpus, speakers[at]) for at in random.permutation(len(speakers))[:count]}
+    return held
+
+
+def _card(
+    network: Network, lessons: Sequence[Lesson], held: set[tuple[str, str]], curve: list[Epoch]
+) -> Card:
+    uses = []
+    for corpus in dict.fromkeys(lesson.corpus for lesson in lessons):
+        own = [lesson for lesson in lessons if lesson.corpus == corpus]
+        trained = [lesson for lesson in own if (corpus, lesson.speaker) not in held]
+        tested = [lesson for lesson in own if (corpus, lesson.speaker) in held]
+        heard = ((network.hear(each.features)(each.canonical), each.said) for each in tested)
+        uses.append(
+            CorpusUse(
+                corpus,
+                own[0].native,
+                speakers=len({lesson.speaker for lesson in trained}),
+                hours=sum(len(lesson.features) for lesson in trained) * MFCC_STEP / 3600,
+                own_labels=sum(lesson.own_labels for lesson in trained) / len(trained),
+                held_out=sorted({lesson.speaker for lesson in tested}),
+                accuracy=frame_accuracy(heard, network.phone_set, MFCC_STEP),
+            )
+        )
+    natives = (
+        (network.hear(each.features), each.said)
+        for each in lessons
+        if each.native and (each.corpus, each.speaker) in held
+    )
+    return Card(uses, wrong_phone_test(natives, network.phone_set, MFCC_STEP), curve)

@@ -1,0 +1,1 @@
+"""Jinja templates for pages, figures and LaTeX."""

@@ -1,0 +1,1 @@
+"""Celery tasks. Each claims a job, calls the app, and publishes the result."""
