@@ -111,7 +111,7 @@ def connect(url: str | URL, foreign_keys: bool, **options: Any) -> Engine:
 
     @event.listens_for(made, "begin")
     def begin(connection: Connection) -> None:
-        # A reader that turns writer fails at once if another has written; the timeout does not help.
+        # A reader that turns writer fails at once if another has written, whatever the timeout.
         immediate = connection.get_execution_options().get("immediate")
         connection.exec_driver_sql("BEGIN IMMEDIATE" if immediate else "BEGIN")
 

@@ -44,7 +44,7 @@ def discover(corpus: str, progress: Progress = unreported, **options: Any) -> Ru
 def train(
     name: str, corpora: list[str], progress: Progress = unreported, **recipe: Any
 ) -> catalogue.ModelInfo:
-    """`recipe`: any of `Recipe`. Calling it again after an interruption goes on from the last epoch."""
+    """`recipe`: any of `Recipe`. After an interruption it goes on from the last epoch."""
     from app.models import training
 
     return _model(

@@ -27,9 +27,7 @@ class PhoneSet:
     silences: tuple[str, ...]  # the last one stands for a pause
     ipa: dict[str, str] = field(default_factory=dict)
     examples: dict[str, str] = field(default_factory=dict)
-    folded: dict[str, str] = field(
-        default_factory=dict
-    )  # finer symbols, to the phone that takes them
+    folded: dict[str, str] = field(default_factory=dict)  # finer symbols, each to its phone
 
     @cached_property
     def _columns(self) -> dict[str, int]:

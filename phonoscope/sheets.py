@@ -36,7 +36,7 @@ def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[
 
 
 def _readings(path: Path) -> Iterator[Iterable[list[str]]]:
-    """Each sheet of a workbook, or the text under each separator. The header tells which is meant."""
+    """Each sheet of a workbook, or the text under each separator. The header tells which."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         workbook = CalamineWorkbook.from_path(path)
         for name in workbook.sheet_names:
@@ -83,7 +83,8 @@ def _records(
             continue
         if any(cells[len(header) :]):
             raise PhonoscopeError(
-                f"{path.name}, row {number}: it has {len(cells)} cells, and the header {len(header)}"
+                f"{path.name}, row {number}: it has {len(cells)} cells, and the header"
+                f" {len(header)}"
             )
         plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells)
         yield number, dict.fromkeys(header, "") | dict(zip(header, plain, strict=False))

@@ -7,7 +7,7 @@ import charset_normalizer
 
 from phonoscope.errors import PhonoscopeError
 
-# A one-line transcript is too short to tell all code pages apart; these are what English is saved in.
+# A one-line transcript is too short to tell all code pages apart. English is saved in these.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 

@@ -22,7 +22,7 @@ def write_textgrid(
     alignment: Alignment,
     clusters: Sequence[str] = (),
 ) -> Path:
-    """Write `<utterance>.TextGrid`. Times are the recording's, in which the utterance fills `span`."""
+    """Write `<utterance>.TextGrid`. Times are the recording's; the utterance fills `span`."""
     start, end = span
     tiers: dict[str, list[Interval]] = {
         "words": list(word_spans(alignment)),

@@ -39,9 +39,8 @@ def main() -> None:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
     # The prefork pool breaks numba's and torch's threads. For more at once, start more workers.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    os.environ.setdefault(
-        "C_FORCE_ROOT", "1"
-    )  # Its warning is about pickle, which is not accepted.
+    # Celery's warning about root concerns pickle, which is not accepted.
+    os.environ.setdefault("C_FORCE_ROOT", "1")
     celery().worker_main(["--quiet", "worker", "--loglevel=WARNING", *options])
 
 

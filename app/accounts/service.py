@@ -25,7 +25,7 @@ _hasher = PasswordHasher()
 
 
 def named(db: Session, name: str) -> Account:
-    """The account of this name; made, with no password, if there is none. The first is the admin."""
+    """The account of this name; made, with no password, if need be. The first is the admin."""
     name = TypeAdapter(Name).validate_python(name).lower()
     account = db.scalar(select(Account).where(Account.name == name))
     if account is None:

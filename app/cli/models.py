@@ -45,7 +45,8 @@ def train(
         )
         return
     print(
-        f"{model.name}: {model.description}, {len(model.card.curve)} epochs{' (on synthetic speech)' if model.synthetic else ''}"
+        f"{model.name}: {model.description}, {len(model.card.curve)}"
+        f" epochs{' (on synthetic speech)' if model.synthetic else ''}"
     )
     for use in model.card.data:
         print(f"Frame accuracy on held-out speakers of {use.corpus}: {use.accuracy:.1%}")

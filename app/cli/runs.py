@@ -48,11 +48,13 @@ def discover(
         for group in (1, 2, 3)
     )
     print(
-        f"Run {report.run}{' (synthetic speech)' if report.synthetic else ''}: DBI {report.dbi:.2f}; clusters: {groups}; candidates: {len(candidates)}"
+        f"Run {report.run}{' (synthetic speech)' if report.synthetic else ''}: DBI"
+        f" {report.dbi:.2f}; clusters: {groups}; candidates: {len(candidates)}"
     )
     for finding in candidates:
         print(
-            f"{finding.rank:>3}  {finding.name:<8} cluster {finding.id:<3} {finding.size:>6}  {finding.reason}"
+            f"{finding.rank:>3}  {finding.name:<8} cluster {finding.id:<3} {finding.size:>6} "
+            f" {finding.reason}"
         )
     if not candidates:
         remark(

@@ -31,7 +31,8 @@ def demo(
     with shown_progress() as progress:
         study = set_up_demo(progress)
     print(
-        f"The demo (synthetic speech) is ready: run {study.run_id}, study {study.id}, listeners at /listen/{study.link}"
+        f"The demo (synthetic speech) is ready: run {study.run_id}, study {study.id}, listeners"
+        f" at /listen/{study.link}"
     )
     if serve:
         serving.serve(host, port, _WORKER, open_browser=True)

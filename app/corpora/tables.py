@@ -11,7 +11,7 @@ from phonoscope.phones import PhoneSet
 
 
 class HasPhoneSet:
-    """The set is stored whole, so that a row means the same after any later change to the tables."""
+    """The set is stored whole, so that a row means the same after any change to the tables."""
 
     phone_set_record: Mapped[Json] = mapped_column("phone_set")
 

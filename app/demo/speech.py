@@ -16,10 +16,25 @@ PLANTED = {"v": "f", "z": "s", "th": "s", "dh": "d", "n": "l", "ih": "iy", "ae":
 _ERRORS_MADE, _ERROR_RATE = 0.67, 0.5
 
 # Words that are stressed on their first vowel, and that between them hold every English phone.
-_WHO = "my father,the nervous boy,that young judge,his brother,a thirsty cook,our neighbor,this little girl,the clever farmer,your mother,a joyful child,the usual driver,nine women"
-_DID = "found,gives,loves,bought,chose,saves,took,measured,pushed,never needs,threw,joined,leaves,has,should bring,put"
-_WHAT = "five black shoes,the silver van,three thin books,seven brown cows,a bag of treasure,those heavy toys,twelve fresh eggs,some sweet oranges,both yellow chairs,a visual puzzle,nothing new,the big zebra"
-_WHERE = "near the river,in the south,on thursday,at the zoo,with pleasure,by the old church,every month,after dinner,in a wooden house,this evening,over the bridge,with a loud voice"
+_WHO = (
+    "my father,the nervous boy,that young judge,his brother,a thirsty cook,our"
+    " neighbor,this little girl,the clever farmer,your mother,a joyful child,the usual"
+    " driver,nine women"
+)
+_DID = (
+    "found,gives,loves,bought,chose,saves,took,measured,pushed,never"
+    " needs,threw,joined,leaves,has,should bring,put"
+)
+_WHAT = (
+    "five black shoes,the silver van,three thin books,seven brown cows,a bag of"
+    " treasure,those heavy toys,twelve fresh eggs,some sweet oranges,both yellow chairs,a"
+    " visual puzzle,nothing new,the big zebra"
+)
+_WHERE = (
+    "near the river,in the south,on thursday,at the zoo,with pleasure,by the old"
+    " church,every month,after dinner,in a wooden house,this evening,over the bridge,with a"
+    " loud voice"
+)
 _WEAK = {"a", "the", "of", "in", "on", "at", "by", "with", "his", "has"}
 
 

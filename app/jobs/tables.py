@@ -15,9 +15,8 @@ class Job(Table):
     request: Mapped[Json]
     # queued, running, done, failed or cancelled
     state: Mapped[str] = mapped_column(default="queued", index=True)
-    attempt: Mapped[int] = mapped_column(
-        default=0
-    )  # each claim raises it, so it names the lease's holder
+    # Each claim raises it, so it names the lease's holder.
+    attempt: Mapped[int] = mapped_column(default=0)
     interruptions: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[datetime | None]
     stage: Mapped[str] = mapped_column(default="")

@@ -14,7 +14,7 @@ from app.studies.tables import Candidate, Clip
 from phonoscope.listening import rotation
 from phonoscope.listening.votes import ROLES
 
-# After this long without an answer a listener is taken to have left, and their clips are dealt again.
+# After this long without an answer a listener counts as gone, and their clips are dealt again.
 RESERVATION = timedelta(minutes=15)
 
 IS_EXCLUDED = exists().where(Exclusion.listener_id == Listener.id, Exclusion.reversed_at.is_(None))

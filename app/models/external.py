@@ -55,7 +55,8 @@ def import_posteriorgrams(request: PosteriorgramsRequest, progress: Progress) ->
     if missing := sorted(by_name.keys() - seen):
         found = f"; the files name others, such as {unused[0]}" if unused else ""
         raise PhonoscopeError(
-            f"{len(missing)} utterances of {corpus.name} have no posteriorgram, such as {missing[0]}{found}"
+            f"{len(missing)} utterances of {corpus.name} have no posteriorgram, such as"
+            f" {missing[0]}{found}"
         )
 
     def publish(db: Session) -> int:

@@ -17,9 +17,8 @@ from phonoscope.progress import Progress
 
 
 def require_phones(utterances: Sequence[AlignedUtterance], phone_set: PhoneSet) -> None:
-    for phone, each in {
-        token.phone: each for each in utterances for token in each.alignment
-    }.items():
+    spoken_in = {token.phone: each for each in utterances for token in each.alignment}
+    for phone, each in spoken_in.items():
         try:
             phone_set.column(phone)
         except PhonoscopeError as error:

@@ -68,7 +68,7 @@ def model_page(request: Request, db: Db, model_id: int) -> Response:
 def start_sweep(request: Request, form: Fields) -> Response:
     given = values_for(SweepRequest, form) | {"models": form.getlist("models")}
     if "ks" in given:
-        given["ks"] = re.findall(r"[^\s,;]+", given["ks"])
+        given["ks"] = re.findall(r"[^\s,;]+", str(given["ks"]))
     return redirect(request, "job_page", job_id=service.submit_sweep(SweepRequest(**given)).id)
 
 

@@ -12,7 +12,10 @@ from app.spreadsheets import to_csv
 from phonoscope.discovery.findings import Finding
 from phonoscope.textgrids import write_textgrid
 
-_COLUMNS = "utterance speaker word_index word phone_index phone start end cluster name group candidate synthetic"
+_COLUMNS = (
+    "utterance speaker word_index word phone_index phone start end cluster name"
+    " group candidate synthetic"
+)
 
 
 def tokens_tsv(db: Session, run: Run) -> str:

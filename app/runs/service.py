@@ -25,7 +25,8 @@ def inputs_of(
     native = corpora.named(db, request.native) if request.native else None
     if native is None and model.name != "default":
         raise PhonoscopeError(
-            f"the shipped native reference fits only the default model; name a native corpus for {model.name}"
+            "the shipped native reference fits only the default model; name a native corpus for"
+            f" {model.name}"
         )
     if native and not native.native:
         raise PhonoscopeError(

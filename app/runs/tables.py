@@ -20,9 +20,8 @@ class Run(Table):
 
     id: Mapped[Key]
     corpus_id: Mapped[int] = mapped_column(ForeignKey("corpora.id"))
-    native_id: Mapped[int | None] = mapped_column(
-        ForeignKey("corpora.id")
-    )  # None: the shipped reference
+    # None: the shipped reference.
+    native_id: Mapped[int | None] = mapped_column(ForeignKey("corpora.id"))
     posteriorgram_set_id: Mapped[int] = mapped_column(ForeignKey("posteriorgram_sets.id"))
     model: Mapped[str]
     parameters: Mapped[Json]
@@ -53,9 +52,7 @@ class Cluster(Table):
     __tablename__ = "clusters"
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
-    number: Mapped[int] = mapped_column(
-        primary_key=True, autoincrement=False
-    )  # its id within the run
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)  # within the run
     candidate: Mapped[bool]
     record: Mapped[Json]
 

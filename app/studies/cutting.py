@@ -57,7 +57,8 @@ def _candidate(db: Session, run: Run, finding: Finding, design: Design) -> Candi
     notes = []
     if finding.name != f"{p1}_{p2}":
         notes.append(
-            f"Cluster {finding.id} is {finding.name}. Silence cannot be an anchor, so it is compared with /{p1}/ and /{p2}/."
+            f"Cluster {finding.id} is {finding.name}. Silence cannot be an anchor, so it is"
+            f" compared with /{p1}/ and /{p2}/."
         )
     drawn = {"candidate": _draw(db, run, finding.id, None, design.pool, random)}
     if not drawn["candidate"]:
@@ -79,7 +80,8 @@ def _candidate(db: Session, run: Run, finding: Finding, design: Design) -> Candi
                 break
         else:
             raise PhonoscopeError(
-                f"the corpus has no /{phone}/ outside cluster {finding.id} ({finding.name}) to anchor it with"
+                f"the corpus has no /{phone}/ outside cluster {finding.id} ({finding.name}) to"
+                " anchor it with"
             )
     return Candidate(
         name=f"{p1}_{p2}",

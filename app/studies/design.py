@@ -13,7 +13,8 @@ CONSENT = (
     "name or your IP address. You can stop at any time, and withdraw to have your answers erased."
 )
 INSTRUCTIONS = (
-    "Each clip is very short. Listen to the speech sound at its centre and compare it with two sounds. "
+    "Each clip is very short. Listen to the speech sound at its centre and compare it with two"
+    " sounds. "
     "Some clips are unclear, and there are no wrong answers: go by your first impression."
 )
 # The simulation in benchmarks/verdicts.py finds this many enough; the paper had 30.
@@ -101,7 +102,7 @@ class Design(BaseModel):
         )
 
     def listeners(self, candidates: int) -> tuple[int, int]:
-        """How many are enough for a verdict, and how many would match the paper's number of votes."""
+        """How many are enough for a verdict, and how many would give the paper's votes."""
         scale = (
             max(1, _PAPER_CLIPS / self.clips_per_role) * candidates / self.batches_for(candidates)
         )

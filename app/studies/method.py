@@ -19,11 +19,16 @@ def method_paragraph(db: Session, study: Study, results: Results) -> str:
         "The clips are synthetic speech." if study.synthetic else "",
         *_design(study, results),
         *_listeners(db, study, results),
-        "Proportions are means over clips; each vote counts towards its clip, whether or not its batch was finished.",
-        "The 95% intervals treat both listeners and clips as samples (two-way clustered variance, Wilson intervals).",
-        "A candidate was called non-categorical if both anchors were named more than half the time, it was named P1 and P2"
-        f" over {verdicts.MARGIN * 100:.0f} points less often than they were, and listeners agreed less on its single clips than"
-        f" on theirs (one-sided tests at {verdicts.ALPHA}, with Holm's correction for the number of candidates).",
+        "Proportions are means over clips; each vote counts towards its clip, whether or not"
+        " its batch was finished.",
+        "The 95% intervals treat both listeners and clips as samples (two-way clustered"
+        " variance, Wilson intervals).",
+        "A candidate was called non-categorical if both anchors were named more than half the"
+        " time, it was named P1 and P2"
+        f" over {verdicts.MARGIN * 100:.0f} points less often than they were, and listeners"
+        " agreed less on its single clips than"
+        f" on theirs (one-sided tests at {verdicts.ALPHA}, with Holm's correction for the number"
+        " of candidates).",
         *(f"{name}: {note}" for name, notes in results.notes.items() for note in notes),
     ]
     return " ".join(filter(None, sentences))
@@ -43,20 +48,28 @@ def _design(study: Study, results: Results) -> list[str]:
         for clip in candidate.clips
     )
     return [
-        f"Following Mao et al. (2018), {count(results.listeners, 'listener')} judged {count(candidates, 'candidate sound')}"
-        f" in a browser (Phonoscope {__version__}), each being given {count(design.batches_for(candidates), 'batch', 'batches')}.",
-        f"A batch held {_span([min(size, design.clips_per_role) for size in pools])} clips from each of the candidate and its"
+        f"Following Mao et al. (2018), {count(results.listeners, 'listener')} judged"
+        f" {count(candidates, 'candidate sound')}"
+        f" in a browser (Phonoscope {__version__}), each being given"
+        f" {count(design.batches_for(candidates), 'batch', 'batches')}.",
+        f"A batch held {_span([min(size, design.clips_per_role) for size in pools])} clips from"
+        " each of the candidate and its"
         f" two anchors, P1 and P2, in random order, rotated through pools of {_span(pools)} clips.",
         "The clips were supplied by the researcher, and played at their own level."
         if study.has_own_clips
-        else f"Pools were drawn at random from the clusters, spread over speakers and words (seed {design.seed}); a clip was {heard},"
-        f" with its utterance set to {clips.TARGET_LUFS:.0f} LUFS, or as near as it went without clipping.",
+        else "Pools were drawn at random from the clusters, spread over speakers and words"
+        f" (seed {design.seed}); a clip was {heard},"
+        f" with its utterance set to {clips.TARGET_LUFS:.0f} LUFS, or as near as it went without"
+        " clipping.",
         f"Before the first vote, the researcher dropped {count(dropped, 'clip')}."
         if dropped
         else "",
-        "Listeners, blind to each clip's role, chose between more similar to P1, more similar to P2, equally similar to both and"
-        f" similar to neither, with up to {count(design.replays, 'replay')}; the sides of P1 and P2 were counterbalanced.",
-        f"Each batch also held {count(design.repeats, 'repeated trial')}, used only to measure consistency."
+        "Listeners, blind to each clip's role, chose between more similar to P1, more similar"
+        " to P2, equally similar to both and"
+        f" similar to neither, with up to {count(design.replays, 'replay')}; the sides of P1 and"
+        " P2 were counterbalanced.",
+        f"Each batch also held {count(design.repeats, 'repeated trial')}, used only to measure"
+        " consistency."
         if design.repeats
         else "",
     ]
@@ -75,7 +88,8 @@ def _listeners(db: Session, study: Study, results: Results) -> list[str]:
         f"Of these listeners, {checks.count('passed')} passed a Huggins-pitch headphone check."
         if study.design.headphone_check
         else "",
-        f"The analysis holds {count(results.votes, 'vote')}; {count(results.unfinished, 'listener')} had not finished.",
+        f"The analysis holds {count(results.votes, 'vote')};"
+        f" {count(results.unfinished, 'listener')} had not finished.",
         f"We excluded {count(len(results.exclusions), 'further listener')} ({reasons})."
         if reasons
         else "No listener was excluded.",

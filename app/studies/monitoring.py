@@ -86,7 +86,8 @@ def exclude(study_id: int, listener_id: int, reason: str, author: str) -> None:
     reason = " ".join(reason.replace("\0", "").split())
     if not 0 < len(reason) <= 500:
         raise PhonoscopeError(
-            "an exclusion needs a reason, of at most 500 characters; it is reported with the results"
+            "an exclusion needs a reason, of at most 500 characters; it is reported with the"
+            " results"
         )
     with writing() as db:
         _require_member(db, study_id, listener_id)

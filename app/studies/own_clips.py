@@ -1,4 +1,4 @@
-"""A study's candidates from the researcher's own clips: a zip with a table of candidate, role and file."""
+"""Candidates from the researcher's own clips: a zip with a table of candidate, role and file."""
 
 import os
 import re
@@ -32,7 +32,8 @@ def candidates_from_zip(archive: Path) -> list[Candidate]:
         tables = [file for file in files if file.suffix.lower() in _TABLE_SUFFIXES]
         if len(tables) != 1:
             raise PhonoscopeError(
-                f"{archive.name} must hold one table (CSV, TSV or XLSX) of candidate, role and file; it holds {len(tables)}"
+                f"{archive.name} must hold one table (CSV, TSV or XLSX) of candidate, role and"
+                f" file; it holds {len(tables)}"
             )
         return _read_table(tables[0], files)
 
@@ -85,7 +86,8 @@ def _sound(row: dict[str, str], role: str) -> Json:
     phone = row.get(role) or (named and named[role])
     if not (phone and row["candidate"]):
         raise PhonoscopeError(
-            f"name the candidate by its two phones, as in s_z, not {row['candidate']!r}; or add columns p1 and p2"
+            f"name the candidate by its two phones, as in s_z, not {row['candidate']!r}; or add"
+            " columns p1 and p2"
         )
     sound = describe_phone(phone.lower() if phone.lower() in ARPABET.phones else phone, ARPABET)
     if ipa := row.get(f"{role}_ipa"):
@@ -97,7 +99,8 @@ def _clip(file: Path) -> bytes:
     seconds, rate = audio.measure(file)
     if not 0 < seconds <= MAX_CLIP_SECONDS:
         raise PhonoscopeError(
-            f"{file.name} lasts {seconds:.1f} s, and a clip must last from 0 to {MAX_CLIP_SECONDS} s"
+            f"{file.name} lasts {seconds:.1f} s, and a clip must last from 0 to"
+            f" {MAX_CLIP_SECONDS} s"
         )
     # With no utterance around it to measure, a clip keeps the level that its maker gave it.
     return clips.whole(audio.read(file, rate), rate, level=False)

@@ -47,7 +47,7 @@ def _native(db: Session, corpus: Corpus, role: str, phone: str, design: Design) 
     clear = by_length[len(by_length) * 3 // 4 : len(by_length) * 19 // 20 + 1]
     if not clear:
         return None
-    token = db.get_one(Token, clear[np.random.default_rng(design.seed).integers(len(clear))])
+    token = db.get_one(Token, int(np.random.default_rng(design.seed).choice(clear)))
     return cut_tokens(db, [(role, token)], design, corpus)[0]
 
 

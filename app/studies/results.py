@@ -67,10 +67,11 @@ class Results(BaseModel):
 def vote_query(study_id: int) -> Select[*tuple[Any, ...]]:
     return (
         select(
-            Trial.listener_id, Candidate.name.label("candidate"), Trial.clip_id, Clip.role, Vote.choice,
-            IS_EXCLUDED.label("excluded"), Vote.choice.is_(None).label("unusable"), Trial.repeat, Clip.synthetic,
-            Trial.batch, Trial.position, Trial.p1_first, Vote.replays, Vote.response_ms, Listener.headphones,
-            Listener.training, Listener.first_language, Vote.created_at.label("time"),
+            Trial.listener_id, Candidate.name.label("candidate"), Trial.clip_id, Clip.role,
+            Vote.choice, IS_EXCLUDED.label("excluded"), Vote.choice.is_(None).label("unusable"),
+            Trial.repeat, Clip.synthetic, Trial.batch, Trial.position, Trial.p1_first,
+            Vote.replays, Vote.response_ms, Listener.headphones, Listener.training,
+            Listener.first_language, Vote.created_at.label("time"),
         )
         .select_from(Vote).join(Trial).join(Listener).join(Trial.clip).join(Clip.candidate)
         .where(Listener.study_id == study_id)

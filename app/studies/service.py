@@ -163,7 +163,8 @@ def notes_on(candidate: Candidate, design: Design) -> list[str]:
     """Wherever this candidate's test departs from the design."""
     sizes = pool_sizes(candidate)
     short = [
-        f"Its {role if role == 'candidate' else role.upper()} pool has only {sizes[role]} of the {design.clips_per_role} clips that a batch should hold."
+        f"Its {role if role == 'candidate' else role.upper()} pool has only {sizes[role]} of the"
+        f" {design.clips_per_role} clips that a batch should hold."
         for role in ROLES
         if sizes[role] < design.clips_per_role
     ]

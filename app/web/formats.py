@@ -31,7 +31,7 @@ def times(ratio: float | None) -> str:
 
 
 def sentence(message: str) -> str:
-    """A one-line cause as a sentence. One that starts with a file's or field's name keeps its case."""
+    """A cause as a sentence. One that starts with a file's or field's name keeps its case."""
     starts_with_word = message.split(" ", 1)[0].isalpha()
     return (message[:1].upper() + message[1:] if starts_with_word else message).rstrip(".") + "."
 
@@ -55,7 +55,7 @@ class Input:
 
 
 def inputs(model: BaseModel) -> dict[str, Input]:
-    """A form's inputs from a model's fields, so that a new setting appears on its page by itself."""
+    """A form's inputs from a model's fields, so that a new setting appears by itself."""
     made = {}
     for name, field in model.model_json_schema()["properties"].items():
         schema = field.get("anyOf", [field])[0]

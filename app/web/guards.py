@@ -13,7 +13,8 @@ _UPLOAD_PATHS = re.compile(r"/(corpora|posteriorgrams|from-clips)$")
 _FORM_MB = 1
 _HEADERS = {
     # Pico draws its ticks and arrows with data: images.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src"
+    " 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     # A listener's link is their key.
     "Referrer-Policy": "same-origin",

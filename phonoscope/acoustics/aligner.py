@@ -53,7 +53,8 @@ class Aligner:
             try:
                 if utterance.labels is None and listing.phone_set.name not in BUILT_IN:
                     raise PhonoscopeError(
-                        "with a phone set of your own it needs a TextGrid with tiers 'words' and 'phones'"
+                        "with a phone set of your own it needs a TextGrid with tiers 'words'"
+                        " and 'phones'"
                     )
                 prompts.append((utterance, [] if utterance.labels else self.words(utterance)))
             except PhonoscopeError as error:
@@ -125,7 +126,8 @@ def _read(utterance: Utterance) -> tuple[audio.Samples, float]:
         )
     if end - utterance.start > MAX_UTTERANCE_SECONDS:
         raise PhonoscopeError(
-            f"it lasts {end - utterance.start:.0f} s, and the limit is {MAX_UTTERANCE_SECONDS} s; split it"
+            f"it lasts {end - utterance.start:.0f} s, and the limit is {MAX_UTTERANCE_SECONDS}"
+            " s; split it"
         )
     end = min(end, length)
     samples = audio.read(utterance.recording, SAMPLE_RATE, utterance.start, end)

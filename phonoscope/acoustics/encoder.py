@@ -9,6 +9,7 @@ from transformers import Wav2Vec2Config, Wav2Vec2Model
 
 from phonoscope import hub
 from phonoscope.acoustics.frames import ENCODER_HOP, ENCODER_WINDOW
+from phonoscope.acoustics.front_end import FrontEnd
 from phonoscope.acoustics.hardware import best_device, prefers_bfloat16
 from phonoscope.audio import Samples
 from phonoscope.errors import PhonoscopeError
@@ -29,7 +30,10 @@ class Encoder:
         """Load from `folder` (config.json and model.safetensors), or else from the hub."""
         self.device = best_device()
         self.dtype = torch.bfloat16 if prefers_bfloat16(self.device) else torch.float32
-        self._network = _load(folder).to(self.device, self.dtype).eval()  # type: ignore[arg-type]
+        network = _load(folder).requires_grad_(False).eval()
+        self._front_end = FrontEnd(network.feature_extractor.to(self.device), self.dtype)
+        self._projection = network.feature_projection.to(self.device, self.dtype)
+        self._transformer = network.encoder.to(self.device, self.dtype)
 
     @torch.inference_mode()
     def __call__(self, samples: Samples) -> torch.Tensor:
@@ -38,14 +42,15 @@ class Encoder:
         scaled = (samples - samples.mean()) / (samples.std() + 1e-7)
         overhang = ENCODER_WINDOW - ENCODER_HOP
         after = frames * ENCODER_HOP - len(samples) + overhang // 2
-        wave = torch.from_numpy(np.pad(scaled, (overhang // 2, after))).to(self.device, self.dtype)
+        wave = torch.from_numpy(np.pad(scaled, (overhang // 2, after))).to(self.device)
+        hidden = self._projection(self._front_end(wave)[None])[0]
         pieces = []
         count = -(-frames // _PIECE_FRAMES)
         for piece in range(count):
             start, end = frames * piece // count, frames * (piece + 1) // count
             first, last = max(0, start - _CONTEXT_FRAMES), min(frames, end + _CONTEXT_FRAMES)
-            heard = wave[None, first * ENCODER_HOP : last * ENCODER_HOP + overhang]
-            pieces.append(self._network(heard).last_hidden_state[0, start - first : end - first])
+            heard = self._transformer(hidden[:, first:last]).last_hidden_state
+            pieces.append(heard[0, start - first : end - first])
         return torch.cat(pieces).float().cpu()
 
 

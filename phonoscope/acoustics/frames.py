@@ -64,16 +64,16 @@ def phone_runs(
 def canonical_context(
     alignment: Alignment, frames: int, step: float = FRAME_STEP, phone_set: PhoneSet = ARPABET
 ) -> Indexes:
-    """(frames, 7): each frame's canonical phone in the middle, with three before and three after."""
+    """(frames, 7): each frame's canonical phone in the middle, with three on either side."""
     phones, place = phone_runs(alignment, frames, step, phone_set)
     padded = np.pad(phones, CONTEXT_PHONES, constant_values=phone_set.pause)
-    return padded[place[:, None] + np.arange(2 * CONTEXT_PHONES + 1)]
+    return np.asarray(padded[place[:, None] + np.arange(2 * CONTEXT_PHONES + 1)])
 
 
 def state_labels(
     alignment: Alignment, frames: int, step: float, phone_set: PhoneSet = ARPABET
 ) -> Indexes:
-    """Each frame's state, for training: a phone is cut into equal thirds, and a pause is not cut."""
+    """Each frame's state, for training: a phone is cut into equal thirds, a pause is not."""
     labels = np.full(frames, phone_set.pause * STATES_PER_PHONE)
     for token, first, stop in zip(alignment, *token_frames(alignment, frames, step), strict=True):
         third = (np.arange(stop - first) + 0.5) * STATES_PER_PHONE // (stop - first)
@@ -83,4 +83,4 @@ def state_labels(
 
 def sum_states(posteriors: NDArray[np.float32]) -> NDArray[np.float32]:
     """State posteriors to phone posteriors (Mao et al., Figure 4)."""
-    return posteriors.reshape(len(posteriors), -1, STATES_PER_PHONE).sum(axis=2)
+    return np.asarray(posteriors.reshape(len(posteriors), -1, STATES_PER_PHONE).sum(axis=2))

@@ -81,7 +81,8 @@ def _locate(entry: str, folder: Path, boundary: Path | None) -> Path:
     written = entry.strip('"').replace("\\", "/")
     for base in (folder, *folder.parents):
         path = Path(os.path.normpath(base / written))
-        if (boundary is None or path.is_relative_to(boundary)) and os.path.isfile(path):
+        # Unlike Path.is_file, this also takes a name that is too long, or holds a NUL.
+        if (boundary is None or path.is_relative_to(boundary)) and os.path.isfile(path):  # noqa: PTH113
             return path
     where = "in the upload" if boundary else "from the Kaldi folder or any folder above it"
     raise PhonoscopeError(f"its audio {entry} was not found {where}")

@@ -1,4 +1,4 @@
-"""Posteriorgrams made elsewhere: a folder of `.npy` files, an `.npz` file or a Kaldi `.ark` file."""
+"""Posteriorgrams made elsewhere: a folder of `.npy` files, an `.npz` or a Kaldi `.ark`."""
 
 import zipfile
 from collections.abc import Iterator
@@ -38,10 +38,10 @@ def _read(file: Path) -> Iterator[tuple[str, NDArray[Any]]]:
     if file.suffix.lower() == ".npy":
         yield file.stem, np.asarray(np.load(file, allow_pickle=False))
     elif file.suffix.lower() == ".npz":
-        with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        with file.open("rb") as opened, np.lib.npyio.NpzFile(opened, allow_pickle=False) as archive:
             yield from ((name, np.asarray(array)) for name, array in archive.items())
     else:
-        # Kaldi runs a name that starts or ends with "|". This one starts at the root and ends in .ark.
+        # Kaldi runs a name that starts or ends with "|". This one can do neither.
         with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{file.absolute()}") as reader:
             yield from ((name, matrix.copy()) for name, matrix in reader)
 
@@ -57,7 +57,8 @@ def check_posteriorgram(
     ):
         hint = "; transpose it" if array.ndim == 2 and len(array) == phones else ""
         raise PhonoscopeError(
-            f"{name}: expected numbers of shape (frames, {phones} phones), found {array.shape}{hint}"
+            f"{name}: expected numbers of shape (frames, {phones} phones), found"
+            f" {array.shape}{hint}"
         )
     sums = array.sum(axis=1, dtype=np.float64)
     is_wrong = ~(np.abs(sums - 1) <= _SUM_TOLERANCE) | (array < 0).any(axis=1)
@@ -69,10 +70,12 @@ def check_posteriorgram(
             else ""
         )
         raise PhonoscopeError(
-            f"{name}: row {row} is not probabilities, since it sums to {sums[row]:.3g} and goes down to {array[row].min():.3g}{hint}"
+            f"{name}: row {row} is not probabilities, since it sums to {sums[row]:.3g} and goes"
+            f" down to {array[row].min():.3g}{hint}"
         )
     if abs(len(array) / frame_rate - seconds) > 0.1 + 0.02 * seconds:
         raise PhonoscopeError(
-            f"{name}: {len(array)} frames at {frame_rate:g} a second last {len(array) / frame_rate:.2f} s,"
+            f"{name}: {len(array)} frames at {frame_rate:g} a second last"
+            f" {len(array) / frame_rate:.2f} s,"
             f" the audio {seconds:.2f} s; check the frame rate"
         )

@@ -82,7 +82,7 @@ def _is_chapter_of(file: Path, recording: Path) -> bool:
 
 
 def _walk(root: Path, listing: Listing) -> Iterator[Path]:
-    """Every file but the hidden ones that operating systems leave. Links to folders are followed."""
+    """Every file but the hidden ones that systems leave. Links to folders are followed."""
 
     def unreadable(error: OSError) -> None:
         listing.report(Path(error.filename), error.strerror)

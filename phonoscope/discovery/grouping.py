@@ -23,7 +23,7 @@ def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[
 
 
 def nearest_centroids(rows: NBest, centroids: NDArray[np.float32]) -> NDArray[np.int32]:
-    """The centroid nearest to each row by Manhattan distance, as the paper assigns native speech."""
+    """The centroid nearest to each row by Manhattan distance, as the paper assigns natives."""
     blocks = (
         rows[start : start + _BLOCK_ROWS].dense() for start in range(0, len(rows), _BLOCK_ROWS)
     )

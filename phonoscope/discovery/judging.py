@@ -17,15 +17,18 @@ def judge(
     if mapped:
         return (
             "mixed",
-            f"It holds over {limits.threshold:.0%} of each of native {' and '.join(f'/{p}/' for p in mapped)}.",
+            f"It holds over {limits.threshold:.0%} of each of native"
+            f" {' and '.join(f'/{p}/' for p in mapped)}.",
         )
     return (
         _by_shape(peaks, evidence, phone_set, limits)
         or _by_spread(evidence, limits)
         or (
             "candidate",
-            f"It lies between /{peaks[0].phone}/ and /{peaks[1].phone}/, {evidence.speakers} learners make it"
-            f" in {evidence.words} words, and at least {evidence.ratio_low:.1f} times as often as natives.",
+            f"It lies between /{peaks[0].phone}/ and /{peaks[1].phone}/, {evidence.speakers}"
+            " learners make it"
+            f" in {evidence.words} words, and at least {evidence.ratio_low:.1f} times as often"
+            " as natives.",
         )
     )
 
@@ -59,7 +62,8 @@ def _by_shape(
     if evidence.transition_share > limits.max_transition_share:
         return (
             "transition",
-            f"It is a transition: {evidence.transition_share:.0%} of it lies at a border between phones.",
+            f"It is a transition: {evidence.transition_share:.0%} of it lies at a border between"
+            " phones.",
         )
     return None
 
@@ -89,7 +93,8 @@ def _by_spread(evidence: Evidence, limits: Parameters) -> tuple[Status, str] | N
     if evidence.ratio is not None and evidence.ratio < limits.min_ratio:
         return (
             "as common in natives",
-            f"It is about as common in natives: learners make it {evidence.ratio:.1f} times as often.",
+            f"It is about as common in natives: learners make it {evidence.ratio:.1f} times as"
+            " often.",
         )
     if evidence.ratio_low <= 1:
         return (

@@ -16,7 +16,8 @@ class Parameters(BaseModel):
     restarts: int = Field(10, ge=1, le=100, description="Starts of k-means")
     consensus: bool = Field(
         True,
-        description="Pool the starts into one more, and keep it if it fits best; the paper does not",
+        description="Pool the starts into one more, and keep it if it fits best; the paper"
+        " does not",
     )
     seed: int = Field(0, ge=0, lt=2**32, description="Seed of everything random")
     threshold: float = Field(
@@ -27,7 +28,7 @@ class Parameters(BaseModel):
     )
 
     min_second_peak: float = Field(
-        0.2, ge=0, le=0.5, description="Least height of a candidate's second peak"
+        0.15, ge=0, le=0.5, description="Least height of a candidate's second peak"
     )
     min_ratio: float = Field(
         3.0, ge=0, description="Least ratio of learners' to natives' occupancy"
@@ -59,5 +60,6 @@ class Parameters(BaseModel):
         0.5,
         ge=0,
         le=1,
-        description="Least share of other seeds, and of resamples, that find a candidate's pair again",
+        description="Least share of other seeds, and of resamples, that find a candidate's"
+        " pair again",
     )

@@ -19,7 +19,7 @@ def find_substitutions(
     phone_set: PhoneSet,
     limits: Parameters,
 ) -> list[Substitution]:
-    """Those that learners make more than natives, by the same test as candidates. Commonest first."""
+    """Those that learners make more than natives, by the candidates' test. Commonest first."""
     width = len(phone_set.phones)
     second, first = np.sort(centroids, axis=1)[:, -2:].T
     plainly = np.where(

@@ -1,4 +1,4 @@
-"""One cell of the paper's Table 1: the Davies-Bouldin index of frames, for one feature and one k."""
+"""One cell of the paper's Table 1: the Davies-Bouldin index of frames, for one feature and k."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from phonoscope.discovery.nbest import NBest, keep_best
 
 
 def sample_frames(frames: NDArray[np.float32], share: float, n_best: int, seed: list[int]) -> NBest:
-    """A random `share` of an utterance's frames. One seed picks the same frames for every feature."""
+    """A random `share` of an utterance's frames. A seed picks the same ones for every feature."""
     return keep_best(frames[np.random.default_rng(seed).random(len(frames)) < share], n_best)
 
 

@@ -1,7 +1,7 @@
 """What gets clustered: one posteriorgram for each phone token (a segment), or for each frame."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -47,8 +47,8 @@ class LearnerUnits(Units):
 
     def take(self, chosen: NDArray[Any]) -> "LearnerUnits":
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return LearnerUnits(
-            **{name: v if isinstance(v, tuple) else v[chosen] for name, v in values.items()}
+        return replace(
+            self, **{n: v[chosen] for n, v in values.items() if not isinstance(v, tuple)}
         )
 
 

@@ -55,7 +55,7 @@ def _dictionary() -> Entries:
     """The CMU dictionary as pocketsphinx ships it (BSD licence)."""
     path = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
     entries: Entries = {}
-    for line in path.read_text(encoding="utf-8").lower().splitlines():
+    for line in Path(str(path)).read_text(encoding="utf-8").lower().splitlines():
         word, *phones = line.split()
         entries.setdefault(word.partition("(")[0], []).append(tuple(phones))
     return entries
@@ -88,7 +88,8 @@ def read_pronunciations(path: Path) -> dict[str, dict[int, Pronunciation]]:
         utterance, _, index = key.rpartition(".")
         if not (utterance and index.isdecimal()):
             raise PhonoscopeError(
-                f"{path.name}, line {number}: {key!r} is not UTTERANCE.WORD_INDEX, such as 000010011.0"
+                f"{path.name}, line {number}: {key!r} is not UTTERANCE.WORD_INDEX, such as"
+                " 000010011.0"
             )
         phones = _parse_phones(symbols, path, number)
         if utterances.setdefault(utterance, {}).setdefault(int(index), phones) != phones:

@@ -47,7 +47,8 @@ def _spell_number(match: re.Match[str]) -> str:
         )
     else:
         digit_by_digit = whole.startswith("0") or len(whole) >= 16
-        spelt = f"{engine.number_to_words(whole + (fraction or ''), andword='', group=int(digit_by_digit))}"
+        number = whole + (fraction or "")
+        spelt = str(engine.number_to_words(number, andword="", group=int(digit_by_digit)))
     if suffix in ("s", "'s"):
         spelt = re.sub("y$", "ie", spelt) + "s"
     unit = "" if not dollars else "dollar" if match[0] == "$1" else "dollars"

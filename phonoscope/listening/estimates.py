@@ -36,7 +36,7 @@ class Estimate:
         return replace(self, value=-self.value).p_above(-bound)
 
     def interval(self) -> tuple[float, float]:
-        """For a proportion, at 95 %: Wilson's, on as many independent votes as would be this sure."""
+        """For a proportion, at 95 %: Wilson's, on as many independent votes as are this sure."""
         if self.freedom <= 0:
             return 0.0, 1.0
         p, t = self.value, float(stdtrit(self.freedom, 0.975))
@@ -121,7 +121,7 @@ class Panel:
 
     def estimate(self, statistic: Statistic, *roles: int) -> Estimate:
         used = np.isin(self.role, roles)
-        listeners = np.count_nonzero(np.bincount(self.listener[used]))
+        listeners = int(np.count_nonzero(np.bincount(self.listener[used])))
         clips = np.bincount(self.clip_role, minlength=3)
         votes = float(np.bincount(self.role, minlength=3)[list(roles)].min())
         if listeners < 2 or clips[list(roles)].min() < 2:

@@ -35,7 +35,7 @@ def anchors_for(phone: str, findings: Sequence[Finding], candidate: Finding) -> 
         if f.id != candidate.id and (phone in f.native_shares or f.peaks[0].phone == phone)
     ]
     holding.sort(key=lambda finding: -finding.native_shares.get(phone, 0))
-    anchors = []
+    anchors: list[Anchor] = []
     for finding in holding:
         share = finding.native_shares.get(phone, 0)
         rank = (
@@ -44,7 +44,8 @@ def anchors_for(phone: str, findings: Sequence[Finding], candidate: Finding) -> 
             else "the most, among those usable,"
         )
         note = (
-            f"/{phone}/ has no Group 1 cluster with tokens, so its clips come from cluster {finding.id} ({finding.name}),"
+            f"/{phone}/ has no Group 1 cluster with tokens, so its clips come from cluster"
+            f" {finding.id} ({finding.name}),"
             f" which holds {rank} of native /{phone}/ ({share:.0%})."
         )
         is_group_1 = finding.mapped == [phone]

@@ -123,7 +123,8 @@ def _judge(
     if failed := contrasts.failed_anchor():
         return Judgement(
             "anchors-failed",
-            f"Listeners named the {failed[0]} anchor rightly only {failed[1]:.0%} of the time, so the test shows nothing.",
+            f"Listeners named the {failed[0]} anchor rightly only {failed[1]:.0%} of the time,"
+            " so the test shows nothing.",
         )
     for verdict, p_value in zip(_CLAIMS, p_values, strict=True):
         if p_value < ALPHA:
@@ -145,14 +146,20 @@ def _reason(verdict: Verdict, contrasts: Contrasts) -> str:
     differs = f"It is named {named['P1']} and {named['P2']}"
     if verdict == "mixture":
         return f"{differs}, but listeners agree on each clip about as well as on the anchors."
-    return f"{differs}, and listeners agree on its single clips {contrasts.ambiguity.value * 100:.0f} points less than on the anchors."
+    return (
+        f"{differs}, and listeners agree on its single clips"
+        f" {contrasts.ambiguity.value * 100:.0f} points less than on the anchors."
+    )
 
 
 def _remedy(panel: Panel, contrasts: Contrasts, candidates: int) -> str:
     """What would settle it, if further votes were like those so far."""
     listeners, clips = int(panel.listener.max()) + 1, int((panel.clip_role == _CANDIDATE).sum())
     if listeners < 4 or not contrasts.ambiguity.freedom:
-        return f"about {max(12 - listeners, 4)} more listeners would give a first answer, once each clip has several votes"
+        return (
+            f"about {max(12 - listeners, 4)} more listeners would give a first answer,"
+            " once each clip has several votes"
+        )
     for more_clips in (1, 2, 4):
         for growth in _GROWTH:
             future = contrasts.projected(growth, more_clips)
@@ -163,4 +170,7 @@ def _remedy(panel: Panel, contrasts: Contrasts, candidates: int) -> str:
                     if more_clips == 1
                     else f"{more} and {clips * (more_clips - 1)} more clips a role would settle it"
                 )
-    return f"it lies so near the border between two verdicts that even {9 * listeners} more listeners may not settle it"
+    return (
+        f"it lies so near the border between two verdicts that even {9 * listeners} more"
+        " listeners may not settle it"
+    )

@@ -83,7 +83,8 @@ def _parse(row: dict[str, str], spellings: dict[tuple[str, str], str]) -> Vote:
             column
         ]:
             raise PhonoscopeError(
-                f"{column} {row[column]!r} differs from {first!r} above only in letter case; spell one thing one way, and two things differently"
+                f"{column} {row[column]!r} differs from {first!r} above only in letter case;"
+                " spell one thing one way, and two things differently"
             )
     return Vote(row["listener"], row["candidate"], row["clip"], role, choice)
 

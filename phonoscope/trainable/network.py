@@ -45,7 +45,7 @@ class Network(nn.Module):
         self.output = nn.Linear(units, len(phone_set.phones) * STATES_PER_PHONE)
 
     def forward(self, windows: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
-        """MFCCs (batch, time, 11, 13) and phones (batch, time, 7) -> logits (batch, time, states)."""
+        """MFCCs (batch, time, 11, 13), phones (batch, time, 7) -> logits (batch, time, states)."""
         inputs = (windows / self.scale).flatten(2)
         if self.kind == "apm":
             one_hot = torch.eye(len(self.phone_set.phones), device=context.device)[context]

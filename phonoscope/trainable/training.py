@@ -64,7 +64,7 @@ class _Frames:
         sequences, length = _BATCH_SHAPES[self._recipe.kind]
         count = len(self._states)
         starts = torch.randperm(-(-count // length), generator=random) * length + seed % length
-        batches = starts.split(sequences)
+        batches = torch.split(starts, sequences)
         for batch in batches:
             frames = (batch[:, None] + torch.arange(length)) % count
             windows = self.features[

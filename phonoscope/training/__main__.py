@@ -1,0 +1,168 @@
+"""Rebuild the default model, its native reference and its card.
+
+python -m phonoscope.training DATA
+
+DATA holds `librispeech` and `speechocean762`, both CC BY 4.0. No expert's score is read.
+"""
+
+import argparse
+import json
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from joblib import cpu_count
+from safetensors.torch import save_file
+
+from phonoscope import audio, shipped
+from phonoscope.acoustics.aligner import force
+from phonoscope.acoustics.card import Card, CorpusUse
+from phonoscope.acoustics.default_model import Hearing
+from phonoscope.acoustics.encoder import Encoder
+from phonoscope.acoustics.frames import FRAME_STEP, SAMPLE_RATE
+from phonoscope.acoustics.heads import Heads
+from phonoscope.acoustics.probe import Told, frame_accuracy, wrong_phone_test
+from phonoscope.alignment import Alignment
+from phonoscope.corpus.listing import Utterance
+from phonoscope.corpus.scan import scan
+from phonoscope.discovery.reference import write_reference
+from phonoscope.discovery.units import Spoken
+from phonoscope.errors import PhonoscopeError
+from phonoscope.language.lexicon import Lexicon
+from phonoscope.language.transcript import spoken_words
+from phonoscope.parallel import in_threads
+from phonoscope.phones import ARPABET
+from phonoscope.training.bootstrap import first_alignment
+from phonoscope.training.fit import Example, fit_aligner, fit_phonemic
+
+SEED = 0
+
+
+@dataclass(frozen=True)
+class Heard:
+    speaker: str
+    features: torch.Tensor
+    alignment: Alignment
+
+
+def log(stage: str, done: int, total: int) -> None:
+    if done == total or done % 500 == 0:
+        print(f"{stage}: {done} of {total}", flush=True)
+
+
+def read_split(data: Path) -> dict[str, list[Utterance]]:
+    split = json.loads(shipped.SPEAKER_SPLIT.read_text())
+    natives, learners = (
+        scan(data / "librispeech").utterances,
+        scan(data / "speechocean762" / "train").utterances,
+    )
+    parts = {
+        part: [
+            u for u in (natives if part.startswith("native") else learners) if u.speaker in names
+        ]
+        for part, names in split.items()
+    }
+    return parts | {
+        "learner_training": [u for u in learners if u.speaker not in split["learner_tuning"]]
+    }
+
+
+def build(data: Path, out: Path) -> None:
+    parts = read_split(data)
+    training = parts["native_training"] + parts["learner_training"]
+    print("Aligning with pocketsphinx", flush=True)
+    with ProcessPoolExecutor(cpu_count()) as pool:
+        first = list(pool.map(first_alignment, training, chunksize=10))
+
+    torch.set_num_threads(1)
+    encoder, everything = Encoder(), [utterance for part in parts.values() for utterance in part]
+    encoded = in_threads(
+        lambda u: encoder(audio.read(u.recording, SAMPLE_RATE)).half(), everything, "Encoding", log
+    )
+    features = dict(zip((utterance.name for utterance in everything), encoded, strict=True))
+
+    torch.set_num_threads(cpu_count())
+    torch.manual_seed(SEED)
+    heads, lexicon = Heads().eval(), Lexicon()
+    fit_aligner(
+        heads.aligner,
+        [Example(features[u.name], a) for u, a in zip(training, first, strict=True) if a],
+        log,
+    )
+    heads.half().float()  # From here on, the weights as they will be stored.
+
+    heard: dict[str, list[Heard]] = {part: [] for part in parts}
+    for part, utterances in parts.items():
+        for utterance in utterances:
+            words = [
+                (word, lexicon.pronunciations(word)) for word in spoken_words(utterance.transcript)
+            ]
+            own = features[utterance.name]
+            with suppress(PhonoscopeError):
+                alignment = force(Hearing(heads, own.float()), words, len(own) * FRAME_STEP)
+                heard[part].append(Heard(utterance.speaker, own, alignment))
+        print(f"{part}: {len(heard[part])} of {len(utterances)} utterances aligned", flush=True)
+    fit_phonemic(
+        heads.phonemic,
+        [
+            Example(h.features, h.alignment)
+            for h in heard["native_training"] + heard["learner_training"]
+        ],
+        log,
+    )
+    heads.half().float()
+
+    ears: dict[str, Callable[[Heard], Told]] = {
+        "default": lambda each: Hearing(heads, each.features.float()).posteriorgram,
+        "acoustic": lambda each: Hearing(heads, each.features.float()).acoustic,
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    save_file(
+        {name: w.half() if w.is_floating_point() else w for name, w in heads.state_dict().items()},
+        out / shipped.WEIGHTS.name,
+    )
+    reference = [
+        Spoken(h.speaker, h.alignment, ears["default"](h)(h.alignment))
+        for h in heard["native_reference"]
+    ]
+    write_reference(out / shipped.REFERENCE.name, reference, SEED)
+    cards = {name: asdict(card_of(ear, heard)) for name, ear in ears.items()}
+    (out / shipped.CARD.name).write_text(json.dumps(cards, indent=1) + "\n")
+
+
+def card_of(ear: Callable[[Heard], Told], heard: dict[str, list[Heard]]) -> Card:
+    def use(
+        corpus: str, native: bool, trained: Sequence[Heard], tested: Sequence[Heard]
+    ) -> CorpusUse:
+        return CorpusUse(
+            corpus,
+            native,
+            speakers=len({each.speaker for each in trained}),
+            hours=round(sum(len(each.features) for each in trained) * FRAME_STEP / 3600, 2),
+            own_labels=0,
+            held_out=sorted({each.speaker for each in tested}),
+            accuracy=frame_accuracy(
+                ((ear(h)(h.alignment), h.alignment) for h in tested), ARPABET, FRAME_STEP
+            ),
+        )
+
+    return Card(
+        [
+            use("LibriSpeech", True, heard["native_training"], heard["native_unused"]),
+            use("speechocean762", False, heard["learner_training"], heard["learner_tuning"]),
+        ],
+        wrong_phone_test(
+            ((ear(each), each.alignment) for each in heard["native_unused"]), ARPABET, FRAME_STEP
+        ),
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--out", type=Path, default=shipped.FOLDER)
+    arguments = parser.parse_args()
+    build(arguments.data, arguments.out)
