@@ -1,0 +1,1 @@
+"""Measurements behind docs/benchmarks.md. Run each from the checkout: python -m benchmarks.NAME."""

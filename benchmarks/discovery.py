@@ -1,0 +1,74 @@
+"""Discovery on real learners: speed, memory, the experts' marks, seeds and the dictionary."""
+
+import csv
+import io
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from benchmarks.workspace import Workspace, candidate_pairs, phonoscope
+
+MARKED_UNDER = 1.5
+SEEDS = 5
+
+
+def expert_marks(ocean: Path) -> dict[tuple[str, str, str], bool]:
+    with (ocean / "labels" / "phones.tsv").open() as file:
+        return {_key(row): float(row["accuracy"]) < MARKED_UNDER for row in _rows(file)}
+
+
+def _rows(file: Any) -> Any:
+    return csv.DictReader(file, delimiter="\t")
+
+
+def _key(row: dict[str, str]) -> tuple[str, str, str]:
+    return row["utterance"], row["word_index"], row["phone_index"]
+
+
+def describe(report: Any, marks: dict[tuple[str, str, str], bool]) -> str:
+    tokens = list(_rows(io.StringIO(phonoscope("export", "tokens", report["run"]).output)))
+    inside = [marks[_key(row)] for row in tokens if row["candidate"] == "true"]
+    outside = [marks[_key(row)] for row in tokens if row["candidate"] == "false"]
+    clusters = report["clusters"]
+    return (
+        f"{sum(len(set(c['mapped']) - {'sil'}) for c in clusters)} phones map;"
+        f" {sum(c['candidate'] for c in clusters)} candidates in"
+        f" {len(candidate_pairs(report))} pairs hold {len(inside) / len(tokens):.1%} of tokens;"
+        f" marked {fmean(inside):.1%} inside, {fmean(outside):.1%} outside:"
+        f" {fmean(inside) / fmean(outside):.2f}x"
+    )
+
+
+def main() -> None:
+    space = Workspace(__doc__)
+    name, imported = space.learners()
+    runs = [phonoscope("discover", name, "--seed", seed, "--json") for seed in range(SEEDS)]
+    summary, seconds = imported.json, imported.seconds + runs[0].seconds
+    print(f"{summary['utterances']} utterances aligned; problems: {summary['problems']}")
+    print(
+        f"{summary['seconds']:.0f} s of speech: import {imported.seconds:.0f} s, discovery"
+        f" {runs[0].seconds:.1f} s, {summary['seconds'] / seconds:.1f}x real time,"
+        f" {max(imported.peak_gb, runs[0].peak_gb):.2f} GB"
+    )
+    marks = expert_marks(space.ocean)
+    for seed, run in enumerate(runs):
+        print(f"Seed {seed}: {describe(run.json, marks)}")
+
+    pairs = [candidate_pairs(run.json) for run in runs]
+    overlaps = [len(a & b) / len(a | b) for a, b in combinations(pairs, 2)]
+    print(
+        f"Jaccard between seeds: 0 and 1 {overlaps[0]:.2f}; mean {fmean(overlaps):.2f},"
+        f" from {min(overlaps):.2f} to {max(overlaps):.2f}"
+    )
+
+    plain_name, plain_import = space.learners(text_phone=False)
+    plain = candidate_pairs(phonoscope("discover", plain_name, "--json").json)
+    print(f"Without text-phone: {plain_import.json['utterances']} utterances aligned")
+    print("Pairs with both:", *sorted(pairs[0] & plain))
+    print("Only with text-phone:", *sorted(pairs[0] - plain))
+    print("Only with the built-in dictionary:", *sorted(plain - pairs[0]))
+
+
+if __name__ == "__main__":
+    main()

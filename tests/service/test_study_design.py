@@ -1,0 +1,126 @@
+import io
+from collections import Counter
+
+import pytest
+import soundfile
+
+from tests.helpers import answer, post_tone_study, tone_clips, tone_study
+from tests.service.listeners import ABOUT, Listener, votes_of
+
+
+def study_of(api, run, **options):
+    leftover = [f for f in run.clusters if f.group == 3 and f.status != "silence"]
+    cluster = max(leftover, key=lambda finding: finding.evidence.tokens)
+    body = {"name": "s", "run": run.run, "clusters": [cluster.id]} | options
+    return answer(api.post("studies", json=body))
+
+
+def clips_of(api):
+    return answer(api.get("studies/1/clips?limit=1000"))["items"]
+
+
+def test_a_study_draws_each_role_from_its_own_cluster_of_the_learners(api, run):
+    (candidate,) = study_of(api, run)["candidates"]
+    members = {
+        token["id"]: finding
+        for finding in run.clusters
+        for token in answer(api.get(f"runs/1/clusters/{finding.id}/tokens?limit=1000"))["items"]
+    }
+    clips = clips_of(api)
+    sources = {(c["role"], members[c["token_id"]].id) for c in clips if not c["practice"]}
+    assert len(sources) == len({cluster for _, cluster in sources}) == 3
+    assert dict(sources)["candidate"] == candidate["cluster"]
+    for role in ("p1", "p2"):
+        anchor, phone = run.clusters[dict(sources)[role]], candidate[role]["phone"]
+        is_noted = any(note.startswith(f"/{phone}/ has no Group 1") for note in candidate["notes"])
+        assert is_noted == (anchor.mapped != [phone])
+    assert [c["label"][:9] for c in clips if c["practice"]] == ["synthetic"] * 2
+
+
+def test_any_group_3_cluster_makes_a_study_and_names_stay_unique(api, run):
+    leftover = [f.id for f in run.clusters if f.group == 3]
+    design = {"pool": 1, "clips_per_role": 1, "practice": False}
+    names = [c["name"] for c in study_of(api, run, clusters=leftover, design=design)["candidates"]]
+    assert len(set(names)) == len(leftover)
+    categorical = next(f.id for f in run.clusters if f.group == 1)
+    refused = api.post("studies", json={"name": "s", "run": 1, "clusters": [categorical]})
+    assert "Group 1" in refused.json()["detail"]
+
+
+def test_practice_comes_from_a_native_corpus_gives_feedback_and_is_no_vote(api, run):
+    study = study_of(api, run, practice_corpus="natives", design={"headphone_check": False})
+    assert all(clip["token_id"] for clip in clips_of(api) if clip["practice"])
+    listener = Listener(api, study)
+    feedback = {listener.vote(choice="equal").screen["feedback"] for _ in range(2)}
+    assert feedback == {"first", "second"}
+    assert votes_of(api, study) == []
+
+
+def test_another_context_cuts_the_clips_anew(api, run):
+    def seconds():
+        clip = min((c for c in clips_of(api) if not c["practice"]), key=lambda c: c["token_id"])
+        return soundfile.info(
+            io.BytesIO(api.get(f"studies/1/clips/{clip['id']}.wav").content)
+        ).duration
+
+    study = study_of(api, run, design={"context": "phone"})
+    alone = seconds()
+    answer(api.put("studies/1/design", json={"context": "margin"}))
+    assert seconds() == pytest.approx(alone + 0.16, abs=0.001)
+    answer(
+        api.put(
+            "studies/1/design",
+            json={"context": "word", "headphone_check": False, "practice": False},
+        )
+    )
+    place, count = Listener(api, study).screen["target"]
+    assert 0 <= place < count
+
+
+def test_a_draft_admits_nobody_and_a_preview_leaves_no_vote(api, stranger):
+    study = tone_study(api, state="draft")
+    assert stranger.post(f"{study['link']}/join").status_code == 409
+    answers = answer(api.post("studies/1/preview"))["link"] + "/answers"
+    stranger.post(answers, json={"step": "consent"})
+    trial = answer(stranger.post(answers, json=ABOUT))["trial"]
+    ballot = {"step": "trial", "trial": trial, "option": "equal", "replays": 0, "response_ms": 1}
+    assert answer(stranger.post(answers, json=ballot))["index"] == 1
+    assert votes_of(api, study) == answer(api.get("studies/1/listeners"))["items"] == []
+    assert answer(api.get("studies/1"))["frozen_at"] is None
+
+
+def test_a_dropped_clip_is_never_played_and_the_design_freezes_at_the_first_vote(api):
+    study = tone_study(api, tone_clips(pool=3), clips_per_role=3)
+    listener = Listener(api, study)
+    answer(api.patch("studies/1/clips/1", json={"dropped": True}))
+    listener.send({"step": "resume"})
+    listener.finish()
+    assert Counter(vote["role"] for vote in votes_of(api, study)) == {
+        "candidate": 2,
+        "p1": 3,
+        "p2": 3,
+    }
+    assert api.patch("studies/1/clips/1", json={"dropped": False}).status_code == 409
+    assert api.put("studies/1/design", json={}).status_code == 409
+
+
+def test_fewer_batches_a_listener_call_for_more_listeners_and_less_time(api):
+    clips = tone_clips(["s_z", "f_v", "n_l"], pool=1)
+    whole, third = (tone_study(api, clips, clips_per_role=10, batches=n) for n in (3, 1))
+    assert (whole["listeners_needed"], third["listeners_needed"]) == (12, 36)
+    assert third["minutes"] < whole["minutes"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("s_z,p1,../../x.wav", "row 2: '../../x.wav' is not in the zip"),
+        ("s_z,p3,0/p1-0.wav", "role is 'p3'"),
+        ("s_z,p1,0/p1-0.wav", "no candidate clip for s_z"),
+        ("hiss,p1,0/p1-0.wav", "by its two phones"),
+    ],
+)
+def test_a_bad_zip_of_clips_is_refused_with_its_cause(api, home, table, cause):
+    refused = post_tone_study(api, tone_clips() | {"clips.csv": f"candidate,role,file\n{table}\n"})
+    assert cause in refused.json()["detail"]
+    assert not list((home / "uploads").iterdir())
