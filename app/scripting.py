@@ -3,17 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 import app.tables  # noqa: F401
 from app.corpora import importing
 from app.corpora import service as corpora_service
 from app.corpora.requests import ImportReport, ImportRequest
 from app.corpora.tables import Corpus
 from app.database import get, reading, writing
+from app.explore import listing
+from app.explore.search import Search, matching
 from app.jobs.work import Publish
 from app.models import catalogue
 from app.models.requests import PosteriorgramsRequest, SweepRequest, TrainRequest
 from app.models.table1 import Table1, table1
 from app.models.tables import Model, Sweep
+from app.phoneme_sets import publishing, review
+from app.phoneme_sets.labelling import LabelRequest
+from app.phoneme_sets.tables import Eps
 from app.runs import service as runs
 from app.runs.requests import RunReport, RunRequest
 from app.runs.tables import Run
@@ -84,6 +91,48 @@ def sweep(corpus: str, progress: Progress = unreported, **options: Any) -> Table
     sweep_id = _commit(sweeping.sweep(SweepRequest(corpus=corpus, **options), progress))
     with reading() as db:
         return table1(get(db, Sweep, sweep_id))
+
+
+def search(run: int, **filters: Any) -> list[listing.TokenRecord]:
+    """`filters`: any of `Search`. The most typical tokens come first."""
+    asked = Search(**filters)
+    with reading() as db:
+        found = get(db, Run, run)
+        chosen = matching(db, found, asked)
+        return listing.records_of(db, found, listing.in_order(found, asked, chosen, len(chosen)))
+
+
+def decide(run: int, cluster: int, decision: str, by: str, **details: Any) -> review.DecisionRecord:
+    """`details`: name, into, note."""
+    request = review.DecisionRequest.model_validate({"decision": decision, **details})
+    return review.DecisionRecord.model_validate(review.decide(run, cluster, request, by))
+
+
+def publish(run: int, name: str, by: str) -> publishing.EpsRecord:
+    made = publishing.publish(publishing.PublishRequest(run=run, name=name), by)
+    with reading() as db:
+        return publishing.describe(get(db, Eps, made.id))
+
+
+def label(
+    name: str, corpus: str, version: int | None = None, progress: Progress = unreported
+) -> None:
+    from app.phoneme_sets.placing import label_corpus
+
+    with reading() as db:
+        request = LabelRequest(set_id=publishing.named(db, name, version).id, corpus=corpus)
+    _commit(label_corpus(request, progress))
+
+
+def export_set(
+    name: str, file: str, corpus: str | None = None, version: int | None = None
+) -> bytes:
+    from app.phoneme_sets import exports
+
+    wanted: exports.ExportName = TypeAdapter(exports.ExportName).validate_python(file)
+    with reading() as db:
+        content = exports.export(db, publishing.named(db, name, version), wanted, corpus)
+    return content.encode() if isinstance(content, str) else content
 
 
 def _commit(publish: Publish) -> int:

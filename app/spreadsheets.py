@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from phonoscope.sheets import as_text
 
@@ -18,4 +19,6 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: s
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%S}Z"
     return as_text(value) if isinstance(value, str) else value

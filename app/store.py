@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from app.settings import settings
 
-Shelf = Literal["recordings", "posteriorgrams", "clips", "models", "sweeps"]
+Shelf = Literal["recordings", "posteriorgrams", "clips", "models", "sweeps", "runs", "labellings"]
 
 
 def key_of(*parts: object) -> str:

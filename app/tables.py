@@ -1,12 +1,25 @@
 """Every table, for migrations and for whatever must resolve foreign keys between features."""
 
 from app.accounts import tables as accounts
+from app.annotation import tables as annotation
 from app.corpora import tables as corpora
 from app.database import Table
 from app.jobs import tables as jobs
 from app.listening import tables as listening
 from app.models import tables as models
+from app.phoneme_sets import tables as phoneme_sets
 from app.runs import tables as runs
 from app.studies import tables as studies
 
-__all__ = ["Table", "accounts", "corpora", "jobs", "listening", "models", "runs", "studies"]
+__all__ = [
+    "Table",
+    "accounts",
+    "annotation",
+    "corpora",
+    "jobs",
+    "listening",
+    "models",
+    "phoneme_sets",
+    "runs",
+    "studies",
+]

@@ -1,4 +1,4 @@
-"""Plant an in-between sound in real learners' posteriorgrams, and see whether discovery names it."""
+"""Plant an in-between sound in real learners' posteriorgrams; does discovery name it?"""
 
 from dataclasses import replace
 

@@ -51,6 +51,10 @@ class PhoneSet:
             raise PhonoscopeError(f"{symbol!r} is not in the phone set {self.name}")
         return column
 
+    def symbol(self, phone: str) -> str:
+        """The phone in IPA. One with no listed symbol is taken to be IPA itself."""
+        return self.ipa.get(phone, phone)
+
     def fold(self, symbol: str) -> str | None:
         """This set's phone for a corpus's label; None for a pause."""
         if symbol not in self.phones and symbol.lower() in PAUSE_LABELS:

@@ -15,6 +15,8 @@ from app.models.external import import_posteriorgrams
 from app.models.requests import PosteriorgramsRequest, SweepRequest, TrainRequest
 from app.models.sweeping import sweep
 from app.models.training import train
+from app.phoneme_sets.labelling import LabelRequest
+from app.phoneme_sets.placing import label_corpus
 from app.runs.discovering import run_discovery
 from app.runs.requests import RunRequest
 from phonoscope.progress import Progress
@@ -37,4 +39,5 @@ _register("import", ImportRequest, import_corpus)
 _register("discover", RunRequest, run_discovery)
 _register("train", TrainRequest, train)
 _register("posteriorgrams", PosteriorgramsRequest, import_posteriorgrams)
+_register("label", LabelRequest, label_corpus)
 _register("sweep", SweepRequest, sweep)

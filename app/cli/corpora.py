@@ -81,12 +81,12 @@ def align(
     from app.corpora.importing import make_aligner, nothing_usable
     from phonoscope.corpus.scan import open_corpus
     from phonoscope.errors import PhonoscopeError
-    from phonoscope.textgrids import textgrid_path, write_textgrid
+    from phonoscope.tiers import file_for, write_textgrid
 
     aligner, written = make_aligner(lexicon, pronunciations), 0
     with open_corpus(path) as listing, shown_progress() as progress:
         for utterance in listing.utterances:
-            target = textgrid_path(out, utterance.name)
+            target = file_for(out, utterance.name)
             if target.exists() and out.samefile(utterance.recording.parent):
                 raise PhonoscopeError(
                     f"{target} is one of the corpus's own files; choose another --out"

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import corpora, models, runs, service, studies
+from app.cli import corpora, models, phoneme_sets, runs, service, studies
 
 cli = typer.Typer(
     help="Find, hear and test the sounds that language learners make between native phonemes.",
@@ -14,7 +14,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (service, corpora, runs, models, studies):
+for group in (service, corpora, runs, models, studies, phoneme_sets):
     cli.add_typer(group.commands)
 
 

@@ -30,7 +30,7 @@ def given(pairs: list[str] | None, **options: object) -> dict[str, object]:
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not equals:
-            raise PhonoscopeError(f"--set takes NAME=VALUE, not {pair!r}")
+            raise PhonoscopeError(f"{pair!r} is not NAME=VALUE")
         values[name.strip().replace("-", "_")] = value.strip()
     return values
 

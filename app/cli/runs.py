@@ -9,7 +9,7 @@ import typer
 from app.cli.output import AsJson, Settings, given, remark, shown_progress
 
 commands = typer.Typer()
-export = typer.Typer(help="Export a run's tokens.", no_args_is_help=True)
+export = typer.Typer(help="Export tokens and annotations.", no_args_is_help=True)
 commands.add_typer(export, name="export")
 
 
@@ -63,17 +63,55 @@ def discover(
 
 
 @commands.command()
-def compare(first: int, second: int) -> None:
-    """List the candidate pairs of two runs side by side, with their tokens in each, as TSV."""
-    from app.database import get, reading
-    from app.runs.service import candidate_pairs
-    from app.runs.tables import Run
+def search(
+    run: int,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE", help="A filter, such as phone=v; see docs/exploring.md."
+        ),
+    ] = None,
+) -> None:
+    """Print the tokens of a run that match every filter, as TSV."""
+    from app import scripting
+    from app.explore.listing import TokenRecord
     from app.spreadsheets import to_csv
 
+    rows = (
+        (
+            dict(token) | {"peaks": " ".join(f"{p.phone}:{p.probability}" for p in token.peaks)}
+        ).values()
+        for token in scripting.search(run, **given(where))
+    )
+    sys.stdout.write(to_csv(list(TokenRecord.model_fields), map(list, rows), delimiter="\t"))
+
+
+@commands.command()
+def compare(
+    run: int,
+    other: Annotated[int | None, typer.Argument(help="Another run.")] = None,
+    first: Annotated[str, typer.Option(help="Or a group of learners, such as 'gender: f'.")] = "",
+    second: Annotated[str, typer.Option(help="The group to compare it with.")] = "",
+) -> None:
+    """Print two runs, or two groups of one run's learners, cluster beside cluster, as TSV."""
+    from app.database import get, reading
+    from app.explore import comparing
+    from app.runs.tables import Run
+
     with reading() as db:
-        a, b = (candidate_pairs(get(db, Run, run)) for run in (first, second))
-    rows = ((pair, a.get(pair, 0), b.get(pair, 0), pair in a and pair in b) for pair in a | b)
-    sys.stdout.write(to_csv(("pair", "first", "second", "both"), rows, delimiter="\t"))
+        comparison = comparing.compare(db, get(db, Run, run), other, first, second)
+    sys.stdout.write(comparing.comparison_tsv(comparison))
+
+
+@export.command()
+def annotations(corpus: str) -> None:
+    """Print every label, comment and moved boundary of a corpus, as CSV."""
+    from app.annotation.records import annotations_csv
+    from app.corpora.service import named
+    from app.database import reading
+
+    with reading() as db:
+        sys.stdout.write(annotations_csv(db, named(db, corpus)))
 
 
 @export.command()

@@ -1,12 +1,12 @@
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
 
 from app.corpora import service
 from app.corpora.requests import ImportReport, ImportRequest
-from app.corpora.tables import Corpus, Speaker, Token
+from app.corpora.tables import Corpus, Speaker, Token, Utterance
 from app.database import Json, get, reading
 from app.jobs import service as jobs
 from app.jobs.api import JobRecord
@@ -15,7 +15,6 @@ from app.web.forms import Upload, Uploaded, upload_schema
 from app.web.pages import Db, wav
 from app.web.rest import Page, Paging, Record, paged
 from phonoscope.errors import PhonoscopeError
-from phonoscope.listening import clips
 from phonoscope.phones import BUILT_IN
 
 router = APIRouter(tags=["corpora"])
@@ -26,7 +25,7 @@ _FILES = {
     "pronunciations": "Phones for each word of each utterance",
     "phones": "A phone list of your own",
 }
-_PLAYER_LEAD_SECONDS = 0.1
+Seconds = Annotated[float, Query(ge=0, le=1e6)]
 
 
 class CorpusRecord(Record):
@@ -98,13 +97,11 @@ def list_speakers(db: Db, corpus_id: int, paging: Paging) -> Page[SpeakerRecord]
 
 
 @router.get("/tokens/{token_id}/{context}.wav", response_class=Response)
-def token_audio(db: Db, token_id: int, context: Literal["phone", "word", "utterance"]) -> Response:
-    token = get(db, Token, token_id)
-    samples, rate = service.samples_of(token.utterance)
-    tokens = service.word_of(db, token) if context == "word" else [token]
-    start, end = (
-        (0, len(samples) / rate) if context == "utterance" else (tokens[0].start, tokens[-1].end)
-    )
-    return wav(
-        clips.cut(samples, rate, start, end, clips.gain_for(samples, rate), _PLAYER_LEAD_SECONDS)
-    )
+def token_audio(db: Db, token_id: int, context: Literal["phone", "word"]) -> Response:
+    return wav(service.clip_of(db, get(db, Token, token_id), context))
+
+
+@router.get("/utterances/{utterance_id}.wav", response_class=Response)
+def utterance_audio(db: Db, utterance_id: int, start: Seconds = 0, end: Seconds = 1e6) -> Response:
+    """Times count from the start of the utterance."""
+    return wav(service.stretch_of(get(db, Utterance, utterance_id), start, end))

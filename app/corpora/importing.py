@@ -1,9 +1,11 @@
 """Importing a corpus: read it, align it, and keep its recordings and default posteriorgrams."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
@@ -16,7 +18,9 @@ from app.jobs.work import Publish
 from app.models import catalogue
 from app.models.loading import default_model
 from app.provenance import versions
+from phonoscope.acoustics import formants
 from phonoscope.acoustics.aligner import Aligner
+from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Alignment
 from phonoscope.corpus.listing import Listing
 from phonoscope.corpus.scan import open_corpus
@@ -55,6 +59,7 @@ def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
     model = catalogue.shipped("default")
     keep_recording = cache(lambda path: store.put_file("recordings", path))
     kept: list[tuple[str, Utterance, Alignment]] = []
+    measured: list[formants.Hertz] = []
     with open_corpus(request.path, request.upload is not None, phone_set) as listing:
         for aligned in aligner.align_corpus(listing, progress):
             source = aligned.utterance
@@ -72,13 +77,18 @@ def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
                     model.key_for(utterance, aligned.alignment), aligned.posteriorgram
                 )
             kept.append((source.speaker, utterance, aligned.alignment))
+            measured.append(
+                formants.under_each_ceiling(
+                    aligned.samples, SAMPLE_RATE, aligned.alignment, phone_set
+                )
+            )
     if not kept:
         raise nothing_usable(listing)
 
-    speaker_names = sorted({speaker for speaker, _, _ in kept})
+    ceilings = _formant_ceilings(kept, measured)
     report = ImportReport(
         utterances=len(kept),
-        speakers=len(speaker_names),
+        speakers=len(ceilings),
         seconds=round(sum(utterance.end - utterance.start for _, utterance, _ in kept), 3),
         tokens=sum(len(alignment) for _, _, alignment in kept),
         problems=listing.problems,
@@ -113,20 +123,41 @@ def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
         db.flush()
         speakers = {
             name: Speaker(
-                corpus_id=corpus.id, name=name, attributes=listing.speaker_metadata.get(name, {})
+                corpus_id=corpus.id,
+                name=name,
+                attributes=listing.speaker_metadata.get(name, {}),
+                formant_ceiling=formants.CEILINGS[ceiling],
             )
-            for name in speaker_names
+            for name, ceiling in sorted(ceilings.items())
         }
         for speaker, utterance, _ in kept:
             utterance.corpus_id, utterance.speaker = corpus.id, speakers[speaker]
             db.add(utterance)
         db.flush()
         rows = [
-            {"utterance_id": u.id, **token._asdict()}
-            for _, u, alignment in kept
-            for token in alignment
+            {"utterance_id": utterance.id, **token._asdict()}
+            | ({"f1": f1, "f2": f2} if f1 < f2 else {"f1": None, "f2": None})
+            for (speaker, utterance, alignment), hertz in zip(kept, measured, strict=True)
+            for token, (f1, f2) in zip(
+                alignment, hertz[:, ceilings[speaker]].round().tolist(), strict=True
+            )
         ]
         db.connection().execute(insert(Token), rows)
         return corpus.id
 
     return publish
+
+
+def _formant_ceilings(
+    kept: list[tuple[str, Utterance, Alignment]], measured: list[formants.Hertz]
+) -> dict[str, int]:
+    own: dict[str, list[int]] = defaultdict(list)
+    for at, (speaker, _, _) in enumerate(kept):
+        own[speaker].append(at)
+    return {
+        speaker: formants.best_ceiling(
+            np.concatenate([measured[at] for at in places]),
+            [token.phone for at in places for token in kept[at][2]],
+        )
+        for speaker, places in own.items()
+    }

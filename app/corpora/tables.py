@@ -41,6 +41,7 @@ class Speaker(Table):
     corpus_id: Mapped[int] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"))
     name: Mapped[str]
     attributes: Mapped[Json]
+    formant_ceiling: Mapped[int]  # in Hz
 
 
 class Utterance(Table):
@@ -63,6 +64,10 @@ class Utterance(Table):
 
     speaker: Mapped[Speaker] = relationship(lazy="joined")
 
+    def in_recording(self, time: float) -> float:
+        """A token's time, as the recording counts it."""
+        return round(self.start + time, 6)
+
     @property
     def path(self) -> Path:
         return store.path_of("recordings", self.recording)
@@ -84,5 +89,7 @@ class Token(Table):
     phone: Mapped[str]
     start: Mapped[float]
     end: Mapped[float]
+    f1: Mapped[float | None]  # in Hz, at the middle of a vowel
+    f2: Mapped[float | None]
 
-    utterance: Mapped[Utterance] = relationship()
+    utterance: Mapped[Utterance] = relationship(lazy="joined", innerjoin=True)

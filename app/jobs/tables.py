@@ -24,7 +24,7 @@ class Job(Table):
     done: Mapped[int] = mapped_column(default=0)
     total: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
-    result_id: Mapped[int | None]  # the corpus, run, model or sweep that it made
+    result_id: Mapped[int | None]  # the corpus, run, model, sweep or set that it made
     created_at: Mapped[CreatedAt]
 
     @property

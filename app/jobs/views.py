@@ -14,6 +14,7 @@ _RESULT_PAGES = {
     "discover": ("run_page", "run_id"),
     "train": ("model_page", "model_id"),
     "posteriorgrams": ("model_page", "model_id"),
+    "label": ("set_page", "set_id"),
     "sweep": ("sweep_page", "sweep_id"),
 }
 

@@ -1,20 +1,16 @@
-import io
-import tempfile
-import zipfile
 from datetime import datetime
-from pathlib import Path
+from functools import partial
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel
 from sqlalchemy import select
 
-from app.corpora.tables import Token
+from app.archives import zip_of
 from app.database import Json, get
 from app.jobs.api import JobRecord
 from app.runs import exports, service
 from app.runs.requests import RunReport, RunRequest
 from app.runs.tables import Run
-from app.web.pages import Db, download, render
+from app.web.pages import Db, download
 from app.web.rest import Page, Paging, Record, paged
 from phonoscope.discovery.findings import Finding
 
@@ -30,32 +26,6 @@ class RunRecord(Record):
     parameters: Json
     dbi: float
     created_at: datetime
-
-
-class TokenRecord(BaseModel):
-    id: int
-    utterance: str
-    speaker: str
-    word_index: int
-    word: str
-    phone_index: int
-    phone: str
-    start: float
-    end: float
-
-
-def _token_record(token: Token) -> TokenRecord:
-    utterance = token.utterance
-    return TokenRecord(
-        **{
-            name: getattr(token, name)
-            for name in ("id", "word_index", "word", "phone_index", "phone")
-        },
-        utterance=utterance.name,
-        speaker=utterance.speaker.name,
-        start=round(utterance.start + token.start, 6),
-        end=round(utterance.start + token.end, 6),
-    )
 
 
 @router.get("")
@@ -80,33 +50,10 @@ def run_tokens(db: Db, run_id: int) -> Response:
 
 @router.get("/{run_id}/textgrids.zip", response_class=Response)
 def run_textgrids(db: Db, run_id: int) -> Response:
-    buffer = io.BytesIO()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive,
-    ):
-        for path in exports.write_textgrids(db, get(db, Run, run_id), Path(folder)):
-            archive.write(path, path.name)
-    return download(buffer.getvalue(), f"run-{run_id}-textgrids.zip")
+    archive = zip_of(partial(exports.write_textgrids, db, get(db, Run, run_id)))
+    return download(archive, f"run-{run_id}-textgrids.zip")
 
 
 @router.get("/{run_id}/clusters/{number}")
 def get_cluster(db: Db, run_id: int, number: int) -> Finding:
     return service.finding(db, get(db, Run, run_id).id, number)
-
-
-@router.get("/{run_id}/clusters/{number}/tokens")
-def list_tokens(db: Db, run_id: int, number: int, paging: Paging) -> Page[TokenRecord]:
-    return paged(
-        db, service.members(run_id, get_cluster(db, run_id, number).id), paging, _token_record
-    )
-
-
-@router.get("/{run_id}/clusters/{number}/centroid.svg", response_class=Response)
-def centroid_figure(db: Db, run_id: int, number: int) -> Response:
-    figure = render(
-        "figures/centroid.svg",
-        run=get(db, Run, run_id),
-        finding=service.finding(db, run_id, number),
-    )
-    return download(figure, f"run-{run_id}-cluster-{number}.svg")

@@ -1,12 +1,13 @@
 """The job that makes a run."""
 
+import io
 from dataclasses import asdict
 
-from sqlalchemy import insert
+import numpy as np
 from sqlalchemy.orm import Session
 
 from app import store
-from app.corpora.service import AlignedUtterance, aligned_utterances, speakers_of
+from app.corpora.service import AlignedUtterance, aligned_utterances, formants_of, speakers_of
 from app.database import reading
 from app.jobs.work import Publish
 from app.models import catalogue
@@ -14,10 +15,11 @@ from app.models.posteriorgrams import posteriorgrams
 from app.provenance import versions
 from app.runs import service
 from app.runs.requests import RunRequest
-from app.runs.tables import Cluster, Membership, Run
+from app.runs.tables import Cluster, Run
 from phonoscope.discovery.pipeline import discover
 from phonoscope.discovery.reference import read_reference
 from phonoscope.discovery.units import LearnerUnits, gather
+from phonoscope.exploring.token_table import tabulate
 from phonoscope.progress import Progress
 from phonoscope.shipped import REFERENCE
 
@@ -27,6 +29,7 @@ def run_discovery(request: RunRequest, progress: Progress) -> Publish:
         corpus, native, model = service.inputs_of(db, request)
         utterances = aligned_utterances(db, corpus.id)
         native_utterances = aligned_utterances(db, native.id) if native else []
+        hertz = formants_of(db, corpus.id)
         metadata = {speaker.name: speaker.attributes for speaker in speakers_of(db, corpus.id)}
 
     def units_of(speech: list[AlignedUtterance]) -> LearnerUnits:
@@ -46,7 +49,14 @@ def run_discovery(request: RunRequest, progress: Progress) -> Publish:
     result = discover(
         units_of(utterances), natives, model.phone_set, request.parameters, metadata, progress
     )
-    token_ids = [token_id for each in utterances for token_id in each.token_ids]
+    progress("Drawing the map", 0, 0)
+    ids = np.concatenate([each.token_ids for each in utterances])
+    durations = np.array([t.end - t.start for u in utterances for t in u.alignment], np.float32)
+    table = io.BytesIO()
+    tabulate(
+        result.tokens, natives, ids, result.token_clusters, result.token_distances, durations, hertz
+    ).save(table)
+    tokens_key = store.put_bytes("runs", table.getvalue())
     provenance = {
         "model": model.fingerprint,
         "reference": None if native else store.digest(REFERENCE),
@@ -62,6 +72,7 @@ def run_discovery(request: RunRequest, progress: Progress) -> Publish:
             parameters=request.parameters.model_dump(),
             provenance=provenance,
             dbi=result.dbi,
+            tokens_key=tokens_key,
             substitutions=[asdict(each) for each in result.substitutions],
             clusters=[
                 Cluster(number=each.id, candidate=each.candidate, record=asdict(each))
@@ -70,14 +81,6 @@ def run_discovery(request: RunRequest, progress: Progress) -> Publish:
         )
         db.add(run)
         db.flush()
-        placed = zip(
-            token_ids, result.token_clusters.tolist(), result.token_distances.tolist(), strict=True
-        )
-        rows = [
-            {"run_id": run.id, "token_id": token, "cluster": cluster, "distance": distance}
-            for token, cluster, distance in placed
-        ]
-        db.connection().execute(insert(Membership), rows)
         return run.id
 
     return publish

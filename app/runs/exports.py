@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.corpora.service import AlignedUtterance, aligned_utterances
-from app.runs.tables import Membership, Run
+from app.runs.tables import Run
 from app.spreadsheets import to_csv
 from phonoscope.discovery.findings import Finding
-from phonoscope.textgrids import write_textgrid
+from phonoscope.tiers import write_textgrid
 
 _COLUMNS = (
     "utterance speaker word_index word phone_index phone start end cluster name"
@@ -23,15 +22,12 @@ def tokens_tsv(db: Session, run: Run) -> str:
         for each, findings in _clustered(db, run):
             utterance, synthetic = each.utterance, run.corpus.synthetic
             for token, found in zip(each.alignment, findings, strict=True):
-                times = (
-                    round(utterance.start + token.start, 6),
-                    round(utterance.start + token.end, 6),
-                )
                 yield (
                     utterance.name,
                     utterance.speaker.name,
                     *token[:4],
-                    *times,
+                    utterance.in_recording(token.start),
+                    utterance.in_recording(token.end),
                     found.id,
                     found.name,
                     found.group,
@@ -49,17 +45,13 @@ def write_textgrids(db: Session, run: Run, folder: Path) -> list[Path]:
             each.utterance.name,
             (each.utterance.start, each.utterance.end),
             each.alignment,
-            [f.name for f in findings],
+            clusters=[f.name for f in findings],
         )
         for each, findings in _clustered(db, run)
     ]
 
 
 def _clustered(db: Session, run: Run) -> Iterator[tuple[AlignedUtterance, list[Finding]]]:
-    findings = run.findings
-    placed = db.execute(
-        select(Membership.token_id, Membership.cluster).where(Membership.run_id == run.id)
-    )
-    finding_of = {token_id: findings[cluster] for token_id, cluster in placed}
+    findings, clusters = run.findings, iter(run.tokens.cluster.tolist())
     for each in aligned_utterances(db, run.corpus_id):
-        yield each, [finding_of[token_id] for token_id in each.token_ids]
+        yield each, [findings[next(clusters)] for _ in each.alignment]

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Row, Select, func, select
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy import Row, func, select
+from sqlalchemy.orm import Session
 
 from app.corpora import service as corpora
-from app.corpora.tables import Corpus, Token
+from app.corpora.tables import Corpus
 from app.database import reading
 from app.errors import NotFound
 from app.jobs import service as jobs
 from app.jobs.tables import Job
 from app.models import catalogue
 from app.runs.requests import RunReport, RunRequest
-from app.runs.tables import Cluster, Membership, Run
+from app.runs.tables import Cluster, Run
 from phonoscope.discovery.findings import Finding
 from phonoscope.errors import PhonoscopeError
 
@@ -58,22 +58,25 @@ def finding(db: Session, run_id: int, number: int) -> Finding:
     return cluster.finding
 
 
+def row_of(run: Run, token_id: int) -> int:
+    rows = run.tokens.rows_of([token_id if 0 <= token_id < 2**63 else -1])
+    if not len(rows):
+        raise NotFound(f"run {run.id} has no token {token_id}")
+    return int(rows[0])
+
+
+def speaker_code(run: Run, name: str) -> int:
+    names = run.tokens.speakers.tolist()
+    codes = {each.lower(): code for code, each in enumerate(names)}
+    if name not in names and name.lower() not in codes:
+        raise NotFound(f"{run.corpus.name} has no speaker {name!r}")
+    return int(names.index(name)) if name in names else codes[name.lower()]
+
+
 def in_reading_order(findings: Sequence[Finding]) -> list[Finding]:
     """Candidates by rank, then the rest by name."""
     return sorted(
         findings, key=lambda each: (each.rank or len(findings) + 1, each.name, -each.size)
-    )
-
-
-def members(run_id: int, number: int) -> Select[Token]:
-    """A cluster's tokens, the most typical first."""
-    return (
-        select(Token)
-        .join(Membership)
-        .join(Token.utterance)
-        .options(contains_eager(Token.utterance))
-        .where(Membership.run_id == run_id, Membership.cluster == number)
-        .order_by(Membership.distance, Token.id)
     )
 
 
@@ -91,13 +94,3 @@ def report(run: Run) -> RunReport:
         clusters=run.findings,
         substitutions=run.substitutions,
     )
-
-
-def candidate_pairs(run: Run) -> dict[str, int]:
-    """Each pair of phones that has a candidate, in either order, with its number of tokens."""
-    pairs: dict[str, int] = {}
-    for each in in_reading_order(run.findings):
-        if each.candidate:
-            pair = "_".join(sorted(peak.phone for peak in each.peaks))
-            pairs[pair] = pairs.get(pair, 0) + each.evidence.tokens
-    return pairs

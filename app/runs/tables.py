@@ -1,17 +1,20 @@
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from app import store
 from app.corpora.tables import Corpus
 from app.database import STABLE_IDS, CreatedAt, Json, Key, Table
 from app.models.tables import PosteriorgramSet
 from phonoscope.discovery.findings import Finding
+from phonoscope.exploring import token_table
 from phonoscope.phones import PhoneSet
 
 _FINDING = TypeAdapter(Finding)
+_load_table = lru_cache(maxsize=4)(token_table.load)
 
 
 class Run(Table):
@@ -27,6 +30,7 @@ class Run(Table):
     parameters: Mapped[Json]
     provenance: Mapped[Json]
     dbi: Mapped[float]
+    tokens_key: Mapped[str]  # of its token table in the store
     substitutions: Mapped[list[Any]]
     created_at: Mapped[CreatedAt]
 
@@ -44,6 +48,10 @@ class Run(Table):
         return self.corpus.synthetic or bool(self.native and self.native.synthetic)
 
     @property
+    def tokens(self) -> token_table.TokenTable:
+        return _load_table(store.path_of("runs", self.tokens_key))
+
+    @property
     def findings(self) -> list[Finding]:
         return [cluster.finding for cluster in self.clusters]
 
@@ -59,17 +67,3 @@ class Cluster(Table):
     @cached_property
     def finding(self) -> Finding:
         return _FINDING.validate_python(self.record)
-
-
-class Membership(Table):
-    """The cluster that a run put a token in."""
-
-    __tablename__ = "memberships"
-    __table_args__ = (Index(None, "run_id", "cluster", "distance"),)
-
-    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
-    token_id: Mapped[int] = mapped_column(
-        ForeignKey("tokens.id", ondelete="CASCADE"), primary_key=True, index=True
-    )
-    cluster: Mapped[int]
-    distance: Mapped[float]  # Manhattan, to the centroid

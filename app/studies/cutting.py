@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app import store
-from app.corpora.service import samples_of, word_of
+from app.corpora.service import samples_of, tokens_by_id, word_of
 from app.corpora.tables import Corpus, Token, Utterance
 from app.database import Json
 from app.runs import service as runs
-from app.runs.tables import Membership, Run
+from app.runs.tables import Run
 from app.studies.design import Design
 from app.studies.tables import Candidate, Clip
 from phonoscope.discovery.findings import Finding
@@ -27,7 +25,7 @@ from phonoscope.progress import unreported
 def describe_phone(phone: str, phone_set: PhoneSet) -> Json:
     return {
         "phone": phone,
-        "ipa": phone_set.ipa.get(phone, phone),
+        "ipa": phone_set.symbol(phone),
         "example": phone_set.examples.get(phone, ""),
     }
 
@@ -60,29 +58,20 @@ def _candidate(db: Session, run: Run, finding: Finding, design: Design) -> Candi
             f"Cluster {finding.id} is {finding.name}. Silence cannot be an anchor, so it is"
             f" compared with /{p1}/ and /{p2}/."
         )
-    drawn = {"candidate": _draw(db, run, finding.id, None, design.pool, random)}
-    if not drawn["candidate"]:
+    table = run.tokens
+    members = {"candidate": table.cluster == finding.id}
+    if not members["candidate"].any():
         raise PhonoscopeError(
             f"cluster {finding.id} ({finding.name}) holds no whole phone that a listener could hear"
         )
     for role, phone in (("p1", p1), ("p2", p2)):
-        for anchor in pools.anchors_for(phone, run.findings, finding):
-            drawn[role] = _draw(
-                db,
-                run,
-                anchor.cluster,
-                phone if anchor.only_own_phone else None,
-                design.pool,
-                random,
-            )
-            if drawn[role]:
-                notes += [anchor.note] if anchor.note else []
-                break
-        else:
-            raise PhonoscopeError(
-                f"the corpus has no /{phone}/ outside cluster {finding.id} ({finding.name}) to"
-                " anchor it with"
-            )
+        anchor = pools.require_anchor(phone, finding, run.findings, table, run.phone_set)
+        members[role] = anchor.tokens
+        notes += [anchor.note] if anchor.note else []
+    drawn = {
+        role: tokens_by_id(db, pools.draw(table, chosen, design.pool, random))
+        for role, chosen in members.items()
+    }
     return Candidate(
         name=f"{p1}_{p2}",
         cluster=finding.id,
@@ -96,31 +85,6 @@ def _candidate(db: Session, run: Run, finding: Finding, design: Design) -> Candi
             run.corpus,
         ),
     )
-
-
-def _draw(
-    db: Session,
-    run: Run,
-    cluster: int,
-    only_phone: str | None,
-    size: int,
-    random: np.random.Generator,
-) -> list[Token]:
-    query = (
-        select(Token.id, Utterance.speaker_id, Token.word, Token.phone)
-        .join(Token.utterance)
-        .join(Membership)
-    )
-    rows = db.execute(
-        query.where(Membership.run_id == run.id, Membership.cluster == cluster).order_by(Token.id)
-    ).all()
-    if only_phone:
-        column = cache(run.phone_set.column)
-        rows = [row for row in rows if column(row.phone) == column(only_phone)]
-    chosen = pools.spread_sample(
-        [row.speaker_id for row in rows], [row.word for row in rows], size, random
-    )
-    return [db.get_one(Token, rows[at].id) for at in chosen]
 
 
 def cut_tokens(

@@ -23,10 +23,6 @@ ExportName = Literal[
 
 # What a listener typed, and when they listened, could identify them.
 _IDENTIFYING = ("first_language", "training", "time")
-_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
-}  # fmt: skip
 
 
 def export(db: Session, study: Study, name: ExportName) -> str | bytes:
@@ -40,11 +36,7 @@ def export(db: Session, study: Study, name: ExportName) -> str | bytes:
     if name == "method.txt":
         return method_paragraph(db, study, results) + "\n"
     if name == "table3.tex":
-        return render(
-            "studies/table3.tex",
-            results=results,
-            tex=lambda text: " ".join(text.split()).translate(str.maketrans(_LATEX)),
-        )
+        return render("studies/table3.tex", results=results)
     return render(f"figures/{name}", results=results, study=study, tallies=results.candidates)
 
 
@@ -83,10 +75,7 @@ def table3_csv(tallies: Sequence[CandidateTally], synthetic: bool) -> str:
 
 
 def _votes_csv(votes: list[VoteRecord], columns: list[str]) -> str:
-    def cell(vote: VoteRecord, column: str) -> object:
-        return f"{vote.time:%Y-%m-%dT%H:%M:%S}Z" if column == "time" else getattr(vote, column)
-
-    return to_csv(columns, ([cell(vote, column) for column in columns] for vote in votes))
+    return to_csv(columns, ([getattr(vote, column) for column in columns] for vote in votes))
 
 
 def _archive(db: Session, study: Study) -> bytes:

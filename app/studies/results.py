@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Row, Select, select
+from sqlalchemy import Row, Select, case, select
 from sqlalchemy.orm import Session
 
 from app.listening.batches import IS_EXCLUDED
@@ -14,6 +14,10 @@ from app.studies.service import notes_on
 from app.studies.tables import Candidate, Clip, Study
 from phonoscope.listening import votes as counted
 from phonoscope.listening.tally import CandidateTally, tally
+
+_WHY_SET_ASIDE = case(
+    (IS_EXCLUDED, "excluded"), (Vote.choice.is_(None), "unusable"), (Trial.repeat, "repeat")
+)
 
 
 class VoteRecord(BaseModel):
@@ -87,32 +91,26 @@ def all_votes(db: Session, study_id: int) -> list[VoteRecord]:
     return [record_of(row) for row in db.execute(vote_query(study_id))]
 
 
-def why_set_aside(vote: VoteRecord) -> str | None:
-    return (
-        "excluded"
-        if vote.excluded
-        else "unusable"
-        if vote.unusable
-        else "repeat"
-        if vote.repeat
-        else None
-    )
+def counting_votes(db: Session, study_id: int) -> list[tuple[counted.Vote, str | None]]:
+    """The votes that count, each with its listener's first language."""
+    columns = Trial.listener_id, Candidate.name, Trial.clip_id, Clip.role, Vote.choice
+    query = vote_query(study_id).where(_WHY_SET_ASIDE.is_(None))
+    rows = db.connection().execute(query.with_only_columns(*columns, Listener.first_language))
+    return [
+        (counted.Vote(f"L{listener}", name, f"C{clip}", role, str(choice)), language)
+        for listener, name, clip, role, choice, language in rows
+    ]
 
 
 def results_of(db: Session, study: Study) -> Results:
-    records = all_votes(db, study.id)
     counting: list[counted.Vote] = []
     by_language: dict[str, list[counted.Vote]] = defaultdict(list)
-    for record in records:
-        if record.choice and not why_set_aside(record):
-            counting.append(
-                counted.Vote(
-                    record.listener, record.candidate, record.clip, record.role, record.choice
-                )
-            )
-            by_language[" ".join((record.first_language or "").title().split())].append(
-                counting[-1]
-            )
+    for vote, language in counting_votes(db, study.id):
+        counting.append(vote)
+        by_language[" ".join((language or "").title().split())].append(vote)
+    causes = (
+        vote_query(study.id).where(_WHY_SET_ASIDE.is_not(None)).with_only_columns(_WHY_SET_ASIDE)
+    )
     in_study = Listener.study_id == study.id
     voters = {vote.listener for vote in counting}
     unfinished = {
@@ -133,7 +131,7 @@ def results_of(db: Session, study: Study) -> Results:
         listeners=len(voters),
         unfinished=len(voters & unfinished),
         votes=len(counting),
-        set_aside=dict(Counter(filter(None, map(why_set_aside, records)))),
+        set_aside=dict(Counter(db.scalars(causes))),
         exclusions=[
             ExclusionRecord(listener=f"L{each.listener_id}", reason=each.reason)
             for each in exclusions

@@ -11,14 +11,20 @@ from starlette.exceptions import HTTPException
 
 from app.accounts import views as accounts
 from app.accounts.access import NotSignedIn, researcher
+from app.annotation import api as annotation_api
+from app.annotation import views as annotation
 from app.corpora import api as corpora_api
 from app.corpora import views as corpora
 from app.errors import Conflict, NotFound, one_line
+from app.explore import api as explore_api
+from app.explore import views as explore
 from app.jobs import api as jobs_api
 from app.jobs import views as jobs
 from app.listening import views as listening
 from app.models import api as models_api
 from app.models import views as models
+from app.phoneme_sets import api as sets_api
+from app.phoneme_sets import views as sets
 from app.runs import api as runs_api
 from app.runs import views as runs
 from app.studies import api as studies_api
@@ -47,9 +53,18 @@ def create_app() -> FastAPI:
         app.include_router(public, include_in_schema=False)
 
     private = APIRouter(dependencies=[Depends(researcher)])
-    for feature in (accounts, corpora, runs, studies, models, jobs):
+    for feature in (accounts, corpora, runs, explore, annotation, sets, studies, models, jobs):
         private.include_router(feature.router, include_in_schema=False)
-    for feature in (corpora_api, runs_api, studies_api, models_api, jobs_api):
+    for feature in (
+        corpora_api,
+        runs_api,
+        explore_api,
+        annotation_api,
+        sets_api,
+        studies_api,
+        models_api,
+        jobs_api,
+    ):
         private.include_router(feature.router, prefix="/api/v1")
 
     @private.get("/openapi.json", include_in_schema=False)

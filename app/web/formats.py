@@ -7,6 +7,15 @@ from pydantic import BaseModel
 from phonoscope.discovery.findings import Finding
 from phonoscope.phones import PhoneSet
 
+_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+}  # fmt: skip
+
+
+def tex(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX))
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -38,9 +47,7 @@ def sentence(message: str) -> str:
 
 def ipa(finding: Finding, phone_set: PhoneSet) -> str:
     phones = finding.mapped or [peak.phone for peak in finding.peaks]
-    return (", " if finding.mapped else " ~ ").join(
-        phone_set.ipa.get(phone, phone) for phone in phones
-    )
+    return (", " if finding.mapped else " ~ ").join(phone_set.symbol(phone) for phone in phones)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What every page needs: templates, links, redirects, cookies and downloads."""
 
 import math
+from base64 import b64encode
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import PurePath
@@ -11,13 +12,16 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy.orm import Session
 
+from app.corpora.service import PLAYER_LEAD_SECONDS
 from app.database import reading
 from app.errors import one_line
 from app.web import formats
+from phonoscope import ipa
 
 _MEDIA_TYPES = {
     ".csv": "text/csv", ".tsv": "text/tab-separated-values", ".txt": "text/plain",
     ".tex": "text/x-tex", ".svg": "image/svg+xml", ".zip": "application/zip",
+    ".json": "application/json", ".html": "text/html",
 }  # fmt: skip
 
 templates = jinja2.Environment(
@@ -30,10 +34,16 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     name: getattr(formats, name)
-    for name in ("percent", "decimal", "duration", "times", "sentence", "ipa", "inputs")
+    for name in ("percent", "decimal", "duration", "times", "sentence", "ipa", "inputs", "tex")
 }
 templates.filters |= {"counted": formats.count, "one_line": one_line}
-templates.globals["math"] = math
+templates.filters["base64"] = lambda content: b64encode(content).decode()
+templates.globals |= {
+    "math": math,
+    "zip": zip,
+    "ipa_chart": ipa,
+    "player_lead": PLAYER_LEAD_SECONDS,
+}
 
 
 def _session() -> Iterator[Session]:

@@ -53,9 +53,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("jobs", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_jobs_state"), ["state"], unique=False)
-
+    op.create_index(op.f("ix_jobs_state"), "jobs", ["state"], unique=False)
     op.create_table(
         "models",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -115,6 +113,7 @@ def upgrade() -> None:
         sa.Column("corpus_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("attributes", sa.JSON(), nullable=False),
+        sa.Column("formant_ceiling", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"], ["corpora.id"], name=op.f("fk_speakers_corpus_id"), ondelete="CASCADE"
         ),
@@ -146,6 +145,7 @@ def upgrade() -> None:
         sa.Column("parameters", sa.JSON(), nullable=False),
         sa.Column("provenance", sa.JSON(), nullable=False),
         sa.Column("dbi", sa.Double(), nullable=False),
+        sa.Column("tokens_key", sa.String(), nullable=False),
         sa.Column("substitutions", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_runs_corpus_id")),
@@ -184,9 +184,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("corpus_id", "name", name=op.f("uq_utterances_corpus_id_name")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("utterances", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_utterances_speaker_id"), ["speaker_id"], unique=False)
-
+    op.create_index(op.f("ix_utterances_speaker_id"), "utterances", ["speaker_id"], unique=False)
     op.create_table(
         "clusters",
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -198,6 +196,50 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", "number", name=op.f("pk_clusters")),
     )
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("cluster", sa.Integer(), nullable=False),
+        sa.Column("decision", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=True),
+        sa.Column("into", sa.Integer(), nullable=True),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_decisions_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_decisions_run_id"), "decisions", ["run_id"], unique=False)
+    op.create_table(
+        "phoneme_sets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("members", sa.JSON(), nullable=False),
+        sa.Column("cluster_labels", sa.JSON(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_phoneme_sets_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_phoneme_sets")),
+        sa.UniqueConstraint("name", "version", name=op.f("uq_phoneme_sets_name_version")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "queues",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("items", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_queues_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_queues")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_queues_run_id"), "queues", ["run_id"], unique=False)
     op.create_table(
         "studies",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -235,6 +277,8 @@ def upgrade() -> None:
         sa.Column("phone", sa.String(), nullable=False),
         sa.Column("start", sa.Double(), nullable=False),
         sa.Column("end", sa.Double(), nullable=False),
+        sa.Column("f1", sa.Double(), nullable=True),
+        sa.Column("f2", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["utterance_id"],
             ["utterances.id"],
@@ -244,9 +288,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("tokens", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_tokens_utterance_id"), ["utterance_id"], unique=False)
-
+    op.create_index(op.f("ix_tokens_utterance_id"), "tokens", ["utterance_id"], unique=False)
+    op.create_table(
+        "annotations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("token_id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=True),
+        sa.Column("p1", sa.String(), nullable=True),
+        sa.Column("p2", sa.String(), nullable=True),
+        sa.Column("heard", sa.String(), nullable=True),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("start", sa.Double(), nullable=True),
+        sa.Column("end", sa.Double(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_annotations_account_id")
+        ),
+        sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name=op.f("fk_annotations_token_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_annotations")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_annotations_token_id"), "annotations", ["token_id"], unique=False)
     op.create_table(
         "candidates",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -262,6 +327,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_candidates")),
         sa.UniqueConstraint("study_id", "name", name=op.f("uq_candidates_study_id_name")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "labellings",
+        sa.Column("set_id", sa.Integer(), nullable=False),
+        sa.Column("corpus_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus_id"], ["corpora.id"], name=op.f("fk_labellings_corpus_id")
+        ),
+        sa.ForeignKeyConstraint(["set_id"], ["phoneme_sets.id"], name=op.f("fk_labellings_set_id")),
+        sa.PrimaryKeyConstraint("set_id", "corpus_id", name=op.f("pk_labellings")),
     )
     op.create_table(
         "listeners",
@@ -291,31 +368,7 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("listeners", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_listeners_study_id"), ["study_id"], unique=False)
-
-    op.create_table(
-        "memberships",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("token_id", sa.Integer(), nullable=False),
-        sa.Column("cluster", sa.Integer(), nullable=False),
-        sa.Column("distance", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_memberships_run_id"), ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["token_id"], ["tokens.id"], name=op.f("fk_memberships_token_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("run_id", "token_id", name=op.f("pk_memberships")),
-    )
-    with op.batch_alter_table("memberships", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_memberships_run_id_cluster_distance"),
-            ["run_id", "cluster", "distance"],
-            unique=False,
-        )
-        batch_op.create_index(batch_op.f("ix_memberships_token_id"), ["token_id"], unique=False)
-
+    op.create_index(op.f("ix_listeners_study_id"), "listeners", ["study_id"], unique=False)
     op.create_table(
         "clips",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -345,10 +398,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_clips")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("clips", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_clips_candidate_id"), ["candidate_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_clips_token_id"), ["token_id"], unique=False)
-
+    op.create_index(op.f("ix_clips_candidate_id"), "clips", ["candidate_id"], unique=False)
+    op.create_index(op.f("ix_clips_token_id"), "clips", ["token_id"], unique=False)
     op.create_table(
         "exclusions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -366,11 +417,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusions")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("exclusions", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_exclusions_listener_id"), ["listener_id"], unique=False
-        )
-
+    op.create_index(op.f("ix_exclusions_listener_id"), "exclusions", ["listener_id"], unique=False)
     op.create_table(
         "trials",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -393,9 +440,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("listener_id", "position", name=op.f("uq_trials_listener_id_position")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("trials", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_trials_clip_id"), ["clip_id"], unique=False)
-
+    op.create_index(op.f("ix_trials_clip_id"), "trials", ["clip_id"], unique=False)
     op.create_table(
         "votes",
         sa.Column("trial_id", sa.Integer(), nullable=False),

@@ -35,6 +35,7 @@ _OVERRUN_SECONDS = 0.05
 class Aligned:
     utterance: Utterance
     end: float  # where it ends in its recording
+    samples: audio.Samples
     alignment: Alignment
     posteriorgram: NDArray[np.float32] | None  # the default model's, where it knows the phone set
 
@@ -82,6 +83,7 @@ class Aligner:
             return Aligned(
                 utterance,
                 end,
+                samples,
                 alignment,
                 hearing.posteriorgram(alignment) if hearing and is_arpabet else None,
             )

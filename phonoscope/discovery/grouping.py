@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
+from scipy.spatial.distance import cdist
 
 from phonoscope.discovery.nbest import NBest
 
@@ -17,7 +17,7 @@ def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[
         np.bincount(labels, rows.manhattan(centroids, labels), len(centroids))[filled]
         / sizes[filled]
     )
-    separation = pairwise_distances(centroids[filled], metric="manhattan")
+    separation = cdist(centroids[filled], centroids[filled], "cityblock")
     separation[separation == 0] = np.inf
     return float(((scatter[:, None] + scatter) / separation).max(axis=1).mean())
 
@@ -27,7 +27,7 @@ def nearest_centroids(rows: NBest, centroids: NDArray[np.float32]) -> NDArray[np
     blocks = (
         rows[start : start + _BLOCK_ROWS].dense() for start in range(0, len(rows), _BLOCK_ROWS)
     )
-    nearest = [pairwise_distances_argmin(block, centroids, metric="manhattan") for block in blocks]
+    nearest = [cdist(block, centroids, "cityblock").argmin(axis=1) for block in blocks]
     return np.concatenate(nearest).astype(np.int32)
 
 

@@ -98,6 +98,11 @@ def _pooled(rows: NBest, centroids: Floats, k: int) -> Clustering:
     return Clustering(*_lloyd(rows.columns, rows.values, centroids, _MAX_ITERATIONS))
 
 
+def assign(rows: NBest, centroids: Floats) -> NDArray[np.int32]:
+    """Each row's nearest centroid, by Euclidean distance as in k-means itself."""
+    return _lloyd(rows.columns, rows.values, centroids, 1)[1]
+
+
 def one_start(rows: NBest, k: int, random: np.random.Generator) -> Clustering:
     seeds = _spread_seeds(
         rows.columns, rows.values, rows.width, random.random((k, 2 + int(np.log(k))))

@@ -13,7 +13,7 @@ _BLOCK_ROWS = 65_536
 
 @dataclass(frozen=True)
 class NBest:
-    """Rows of `width` columns that are zero but for `values` at `columns`, both (rows, n)."""
+    """Rows of `width` columns that are zero but for `values` at `columns`, highest first."""
 
     columns: NDArray[np.uint16]
     values: NDArray[np.float32]
@@ -24,6 +24,13 @@ class NBest:
 
     def __getitem__(self, rows: Any) -> "NBest":
         return NBest(self.columns[rows], self.values[rows], self.width)
+
+    def top(self, n: int) -> "NBest":
+        return NBest(self.columns[:, :n].copy(), self.values[:, :n].copy(), self.width)
+
+    def column(self, column: int) -> NDArray[np.float32]:
+        places = range(self.values.shape[1])
+        return np.asarray(sum(self.values[:, j] * (self.columns[:, j] == column) for j in places))
 
     def dense(self) -> NDArray[np.float32]:
         rows = np.zeros((len(self), self.width), np.float32)

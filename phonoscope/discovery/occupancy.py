@@ -53,11 +53,19 @@ def compare(
     typical = np.bincount(labels, learner_weights, k) / np.maximum(
         np.bincount(labels, minlength=k), 1
     )
-    learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
+    native_count = native_table.sum(axis=0)
     token_weight = np.where(
         native_count > 0, squares / np.maximum(native_count, 1e-12), np.maximum(typical, 1e-12)
     )
 
+    return compare_tables(learner_table, native_table, alpha, token_weight)
+
+
+def compare_tables(
+    learner_table: Table, native_table: Table, alpha: float, token_weight: Table | float = 1.0
+) -> Occupancy:
+    """The same for any two groups, from their counts of shape (speakers, clusters)."""
+    learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
     learner_effect = np.maximum(_spread(learner_table, alpha), 1)
     native_effect = np.maximum(_spread(native_table, alpha), token_weight)
     x, y = learner_count / learner_effect, native_count / native_effect

@@ -21,7 +21,8 @@ class Discovery:
     dbi: float
     findings: list[Finding]  # in the order of their ids
     substitutions: list[Substitution]
-    token_clusters: Codes  # for each of the corpus's tokens
+    tokens: LearnerUnits  # one unit for each of the corpus's tokens
+    token_clusters: Codes
     token_distances: NDArray[np.float32]  # Manhattan, to its cluster's centroid
 
 
@@ -117,6 +118,7 @@ def discover(
         find_substitutions(
             tokens, token_clusters, natives, native_labels, centroids, phone_set, parameters
         ),
+        tokens,
         token_clusters,
         distances[chosen],
     )

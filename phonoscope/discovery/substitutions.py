@@ -10,6 +10,12 @@ from phonoscope.discovery.units import Codes, LearnerUnits, Units
 from phonoscope.phones import PhoneSet
 
 
+def plain_phones(centroids: NDArray[np.float32], min_second_peak: float) -> NDArray[np.int64]:
+    """For each centroid, the column of the one phone that it plainly is; -1 if there is none."""
+    second, first = np.sort(centroids, axis=1)[:, -2:].T
+    return np.where((first >= 0.5) & (second < min_second_peak), centroids.argmax(axis=1), -1)
+
+
 def find_substitutions(
     tokens: LearnerUnits,
     labels: Codes,
@@ -21,10 +27,7 @@ def find_substitutions(
 ) -> list[Substitution]:
     """Those that learners make more than natives, by the candidates' test. Commonest first."""
     width = len(phone_set.phones)
-    second, first = np.sort(centroids, axis=1)[:, -2:].T
-    plainly = np.where(
-        (first >= 0.5) & (second < limits.min_second_peak), centroids.argmax(axis=1), -1
-    )
+    plainly = plain_phones(centroids, limits.min_second_peak)
 
     def swaps(units: Units, clusters: Codes) -> Codes:
         """A code for each unit's (canonical, heard) pair; the last code if there is no swap."""

@@ -1,7 +1,6 @@
 """Cutting the clips that listeners hear."""
 
 import numpy as np
-import pyloudnorm
 
 from phonoscope import audio
 from phonoscope.audio import Samples
@@ -21,6 +20,8 @@ def gain_for(utterance: Samples, rate: int) -> float:
 
     Levelling each phone by itself would erase a cue.
     """
+    import pyloudnorm  # It brings scipy.signal, which takes most of a second.
+
     peak = float(np.abs(utterance).max(initial=0))
     if peak == 0:
         return 1.0
@@ -36,7 +37,13 @@ def gain_for(utterance: Samples, rate: int) -> float:
 def cut(
     utterance: Samples, rate: int, start: float, end: float, gain: float, lead: float = LEAD_SECONDS
 ) -> bytes:
-    """A WAV file of the stretch from `start` to `end`, faded, after some silence."""
+    return audio.wav_bytes(faded(utterance, rate, start, end, gain, lead), RATE)
+
+
+def faded(
+    utterance: Samples, rate: int, start: float, end: float, gain: float, lead: float
+) -> Samples:
+    """The stretch from `start` to `end` at RATE, with faded edges, after some silence."""
     first = min(max(0, audio.to_samples(start, rate)), len(utterance) - 1)
     stretch = utterance[first : max(audio.to_samples(end, rate), first + 1)]
     clip = audio.resample(stretch * np.float32(gain), rate, RATE).copy()
@@ -49,9 +56,7 @@ def cut(
     clip[: len(fade)] *= fade
     clip[len(clip) - len(fade) :] *= fade[::-1]
     clip /= max(1.0, float(np.abs(clip).max(initial=0)))  # Resampling can overshoot.
-    return audio.wav_bytes(
-        np.pad(clip, (audio.to_samples(lead, RATE), audio.to_samples(_TAIL_SECONDS, RATE))), RATE
-    )
+    return np.pad(clip, (audio.to_samples(lead, RATE), audio.to_samples(_TAIL_SECONDS, RATE)))
 
 
 def whole(samples: Samples, rate: int, level: bool) -> bytes:

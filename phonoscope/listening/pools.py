@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from phonoscope.discovery.findings import Finding
+from phonoscope.discovery.units import Codes
+from phonoscope.errors import PhonoscopeError
+from phonoscope.exploring.token_table import Mask, TokenTable
 from phonoscope.phones import PhoneSet
 
 
 @dataclass(frozen=True)
 class Anchor:
-    cluster: int
-    only_own_phone: bool  # the cluster is not this phone's alone, so take only tokens meant as it
-    note: str | None
+    tokens: Mask
+    note: str | None  # where it is not the phone's Group 1 cluster
 
 
 def pair_of(finding: Finding, phone_set: PhoneSet) -> tuple[str, str]:
@@ -27,45 +29,67 @@ def pair_of(finding: Finding, phone_set: PhoneSet) -> tuple[str, str]:
     return p1, p2
 
 
-def anchors_for(phone: str, findings: Sequence[Finding], candidate: Finding) -> list[Anchor]:
-    """The clusters that may stand for `phone`, best first. The candidate's own is never one."""
-    holding = [
-        f
-        for f in findings
-        if f.id != candidate.id and (phone in f.native_shares or f.peaks[0].phone == phone)
-    ]
+def anchor_for(
+    phone: str,
+    candidate: Finding,
+    findings: Sequence[Finding],
+    table: TokenTable,
+    phone_set: PhoneSet,
+) -> Anchor | None:
+    """The learners' tokens that stand for `phone`. The candidate's own are never among them."""
+    holding = [f for f in findings if phone in f.native_shares or f.peaks[0].phone == phone]
     holding.sort(key=lambda finding: -finding.native_shares.get(phone, 0))
-    anchors: list[Anchor] = []
     for finding in holding:
-        share = finding.native_shares.get(phone, 0)
-        rank = (
-            "most"
-            if not anchors and share >= candidate.native_shares.get(phone, 0)
-            else "the most, among those usable,"
-        )
-        note = (
-            f"/{phone}/ has no Group 1 cluster with tokens, so its clips come from cluster"
-            f" {finding.id} ({finding.name}),"
-            f" which holds {rank} of native /{phone}/ ({share:.0%})."
-        )
+        tokens = table.cluster == finding.id
         is_group_1 = finding.mapped == [phone]
-        is_shared = not is_group_1 and (bool(finding.mapped) or finding.peaks[0].phone != phone)
-        anchors.append(Anchor(finding.id, is_shared, None if is_group_1 else note))
-    return anchors
+        if not is_group_1 and (finding.mapped or finding.peaks[0].phone != phone):
+            # The cluster is not this phone's alone.
+            tokens &= table.phone == phone_set.column(phone)
+        if finding.id != candidate.id and tokens.any():
+            rank = "most" if finding is holding[0] else "the most, among those usable,"
+            note = (
+                f"/{phone}/ has no Group 1 cluster with tokens, so its clips come from cluster"
+                f" {finding.id} ({finding.name}), which holds {rank} of native /{phone}/"
+                f" ({finding.native_shares.get(phone, 0):.0%})."
+            )
+            return Anchor(tokens, None if is_group_1 else note)
+    return None
+
+
+def require_anchor(
+    phone: str,
+    candidate: Finding,
+    findings: Sequence[Finding],
+    table: TokenTable,
+    phone_set: PhoneSet,
+) -> Anchor:
+    if (anchor := anchor_for(phone, candidate, findings, table, phone_set)) is None:
+        raise PhonoscopeError(
+            f"the corpus has no /{phone}/ outside cluster {candidate.id} ({candidate.name}) to"
+            " anchor it with"
+        )
+    return anchor
+
+
+def draw(table: TokenTable, chosen: Mask, size: int, random: np.random.Generator) -> list[int]:
+    """The ids of a pool of the chosen tokens."""
+    rows = np.flatnonzero(chosen)
+    picked = spread_sample(table.speaker[rows], table.word[rows], size, random)
+    return [int(table.id[rows[at]]) for at in picked]
 
 
 def spread_sample(
-    speakers: Sequence[int], words: Sequence[str], size: int, random: np.random.Generator
+    speakers: Codes, words: Codes, size: int, random: np.random.Generator
 ) -> list[int]:
     """Indexes drawn at random, passing over a speaker or word that is used while others are not."""
-    waiting = random.permutation(len(speakers))[: 50 * size].tolist()
+    waiting = random.choice(len(speakers), min(50 * size, len(speakers)), replace=False).tolist()
     by_speaker: Counter[int] = Counter()
-    by_word: Counter[str] = Counter()
+    by_word: Counter[int] = Counter()
     chosen: list[int] = []
     while waiting and len(chosen) < size:
-        pick = min(waiting, key=lambda at: by_speaker[speakers[at]] + by_word[words[at]])
+        pick = min(waiting, key=lambda at: by_speaker[int(speakers[at])] + by_word[int(words[at])])
         waiting.remove(pick)
         chosen.append(pick)
-        by_speaker[speakers[pick]] += 1
-        by_word[words[pick]] += 1
+        by_speaker[int(speakers[pick])] += 1
+        by_word[int(words[pick])] += 1
     return chosen

@@ -1,5 +1,5 @@
 // Forms sent by htmx: upload progress, and refusals shown in place.
-const isForm = (event) => event.detail.elt instanceof HTMLFormElement;
+const isForm = (event) => event.detail.elt.matches("form[hx-post]");
 
 function showProblem(form, message) {
   const problem = form.querySelector(".problem");
@@ -48,9 +48,16 @@ document.addEventListener("htmx:afterRequest", (event) => {
   if (!isForm(event)) return;
   const { elt: form, xhr } = event.detail;
   if (xhr.getResponseHeader("HX-Redirect")) return;
+  // A form that only saves answers with nothing. The page is then loaded again, or the next one.
+  if (xhr.status === 204) return form.dataset.then ? location.assign(form.dataset.then) : location.reload();
   setBusy(form, false);
   const hasCause = xhr.getResponseHeader("Content-Type") === "application/json";
   showProblem(form, hasCause ? `Not done: ${JSON.parse(xhr.responseText).detail}.` : "The server failed, or could not be reached.");
+});
+
+// A form that redraws part of its page keeps the address true, so that the view can be shared.
+document.addEventListener("input", ({ target: { form } }) => {
+  if (form && "inAddress" in form.dataset) history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
 });
 
 // The back button may bring a form back as it was left: busy.

@@ -15,6 +15,12 @@ audio.addEventListener("error", () => {
   stop();
 });
 
+export function playSound(address) {
+  audio.src = address;
+  // Rejected when another sound interrupts it; a real failure also fires "error".
+  audio.play().catch(() => {});
+}
+
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-audio]");
   if (!button) return;
@@ -23,7 +29,5 @@ document.addEventListener("click", (event) => {
   if (wasPlaying) return;
   current = button;
   button.classList.replace("failed", "playing") || button.classList.add("playing");
-  audio.src = button.dataset.audio;
-  // Rejected when another sound interrupts it; a real failure also fires "error".
-  audio.play().catch(() => {});
+  playSound(button.dataset.audio);
 });

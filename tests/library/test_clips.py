@@ -60,7 +60,7 @@ def test_the_headphone_check_allows_a_second_attempt():
 
 def test_a_pool_is_spread_over_speakers():
     speakers = [0] * 90 + list(range(1, 11))
-    chosen = pools.spread_sample(speakers, list(map(str, range(100))), 11, np.random.default_rng(0))
+    chosen = pools.spread_sample(speakers, list(range(100)), 11, np.random.default_rng(0))
     assert len({speakers[at] for at in chosen}) == 11
 
 

@@ -7,7 +7,7 @@ import soundfile
 from phonoscope import audio
 from phonoscope.alignment import Token
 from phonoscope.corpus.scan import open_corpus, scan
-from phonoscope.textgrids import write_textgrid
+from phonoscope.tiers import write_textgrid
 from tests.helpers import tone, write_files, zipped
 
 WAV = tone(seconds=1)

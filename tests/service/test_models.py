@@ -11,7 +11,7 @@ from app import scripting
 from app.models import sweeping
 from phonoscope.alignment import Token
 from phonoscope.errors import PhonoscopeError
-from phonoscope.textgrids import write_textgrid
+from phonoscope.tiers import write_textgrid
 from tests.helpers import answer, phonoscope, tone, write_files
 
 TINY = [
@@ -47,9 +47,13 @@ def test_table_1_covers_every_feature_and_computes_no_cell_twice(run, api, monke
     phonoscope("train", "mine", "--kind", "lstm", *TINY)
     options = ["--model", "mine", "--model", "default", "--k", 10, "--set", "restarts=1"]
     first = phonoscope("sweep", "learners", *options, "--plot", tmp_path / "plot.svg")
-    assert [(row["model"], row["features"], bool(row["wrong_phone"])) for row in csv.DictReader(io.StringIO(first))] == [
-        ("", "MFCC", False), ("mine", "state-based", True), ("mine", "phone-based", True), ("default", "phone-based", True),
-    ]  # fmt: skip
+    rows = csv.DictReader(io.StringIO(first))
+    assert [(row["model"], row["features"], bool(row["wrong_phone"])) for row in rows] == [
+        ("", "MFCC", False),
+        ("mine", "state-based", True),
+        ("mine", "phone-based", True),
+        ("default", "phone-based", True),
+    ]
     assert "Synthetic speech" in ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
     computed = []
     monkeypatch.setattr(sweeping, "dbi_at", lambda rows, k, *_: computed.append(k) or 9.0)
@@ -62,7 +66,7 @@ def test_table_1_covers_every_feature_and_computes_no_cell_twice(run, api, monke
 
 @pytest.fixture
 def foreign(tmp_path):
-    """Two corpora of another language, labelled in IPA, and a posteriorgram for their utterances."""
+    """Two corpora of another language, labelled in IPA, and a posteriorgram that fits them."""
     write_files(tmp_path, {"phones.txt": "ø\ny\nsil\n"})
     for corpus in ("learners", "natives"):
         folder = write_files(tmp_path / corpus, {"a.wav": tone(seconds=1), "b.wav": tone(300, 1)})

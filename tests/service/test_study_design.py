@@ -24,7 +24,7 @@ def test_a_study_draws_each_role_from_its_own_cluster_of_the_learners(api, run):
     members = {
         token["id"]: finding
         for finding in run.clusters
-        for token in answer(api.get(f"runs/1/clusters/{finding.id}/tokens?limit=1000"))["items"]
+        for token in answer(api.get(f"runs/1/tokens?cluster={finding.id}&limit=1000"))["items"]
     }
     clips = clips_of(api)
     sources = {(c["role"], members[c["token_id"]].id) for c in clips if not c["practice"]}

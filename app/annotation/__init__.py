@@ -1,0 +1,1 @@
+"""Labels, comments and moved boundaries: rows over tokens, which themselves never change."""

@@ -1,0 +1,134 @@
+"""Pages for labelling: a token by itself or in a queue, and where the labels stand."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from sqlalchemy.orm import Session
+
+from app.accounts.access import Researcher
+from app.accounts.tables import Account
+from app.annotation import queues, service, standing
+from app.annotation.tables import Queue
+from app.corpora.service import tokens_by_id
+from app.database import get
+from app.errors import NotFound
+from app.explore.search import Search
+from app.explore.token_picture import picture_of
+from app.runs.tables import Run
+from app.web.forms import Fields, values_for
+from app.web.pages import Db, page, redirect
+from phonoscope.listening.pools import pair_of
+
+router = APIRouter()
+Start = Annotated[int, Query(ge=0)]
+_DISPUTES_A_PAGE = 40
+
+
+@router.get("/runs/{run_id}/labels")
+def labels_page(request: Request, db: Db, run_id: int, offset: Start = 0) -> Response:
+    run = get(db, Run, run_id)
+    found = standing.standings(db, run.corpus_id)
+    disputes = standing.disputes(found)
+    shown = disputes[offset : offset + _DISPUTES_A_PAGE]
+    return page(
+        request,
+        "annotation/labels.html",
+        run=run,
+        queues=queues.queues_of(db, run, found),
+        agreement=standing.agreement(found),
+        disputes=zip(shown, tokens_by_id(db, [each.token_id for each in shown]), strict=True),
+        window=(offset, _DISPUTES_A_PAGE, len(disputes)),
+    )
+
+
+@router.post("/runs/{run_id}/queues")
+def make_queue(request: Request, run_id: int, form: Fields) -> Response:
+    given = values_for(queues.QueueRequest, form) | {"search": values_for(Search, form)}
+    queues.make(run_id, queues.QueueRequest(**given))
+    return redirect(request, "labels_page", run_id=run_id)
+
+
+@router.get("/queues/{queue_id}")
+def resume_queue(
+    request: Request,
+    db: Db,
+    account: Researcher,
+    queue_id: int,
+    after: Annotated[int, Query(ge=-1)] = -1,
+) -> Response:
+    queue = get(db, Queue, queue_id)
+    found = standing.standings(db, queue.run.corpus_id)
+    place = queues.next_place(queue, found, account.name, after)
+    if place is None:
+        return redirect(request, "labels_page", run_id=queue.run_id)
+    return redirect(request, "queue_page", queue_id=queue_id, place=place)
+
+
+@router.get("/queues/{queue_id}/{place}")
+def queue_page(
+    request: Request, db: Db, account: Researcher, queue_id: int, place: int, whole: bool = False
+) -> Response:
+    queue = get(db, Queue, queue_id)
+    if not 0 <= place < len(queue.items):
+        raise NotFound(f"the queue has no token {place + 1}")
+    token_id, *pair = queue.items[place]
+    latest = service.latest_own(db, account, queue.token_ids)
+    return page(
+        request,
+        "annotation/token.html",
+        **_token_context(db, queue.run, token_id, account, whole, queue.blind),
+        pair=pair,
+        kind="label",
+        queue=queue,
+        place=place,
+        undoable=latest,
+        undo_place=latest and queue.token_ids.index(latest.token_id),
+    )
+
+
+@router.get("/runs/{run_id}/tokens/{token_id}")
+def token_page(
+    request: Request,
+    db: Db,
+    account: Researcher,
+    run_id: int,
+    token_id: int,
+    whole: bool = False,
+    p1: str = "",
+    p2: str = "",
+    settle: bool = False,
+) -> Response:
+    run = get(db, Run, run_id)
+    context = _token_context(db, run, token_id, account, whole, blind=False)
+    return page(
+        request,
+        "annotation/token.html",
+        **context,
+        pair=Search(p1=p1, p2=p2).pair or pair_of(context["picture"].finding, run.phone_set),
+        kind="settlement" if settle else "label",
+        queue=None,
+        undoable=service.latest_own(db, account, [token_id]),
+    )
+
+
+def _token_context(
+    db: Session, run: Run, token_id: int, account: Account, whole: bool, blind: bool
+) -> dict[str, Any]:
+    picture = picture_of(db, run, token_id, account, whole, blind)
+    history = service.history(db, token_id)
+    return {
+        "run": run,
+        "picture": picture,
+        "history": [each for each in history if not blind or each.account_id == account.id],
+    }
+
+
+@router.post("/tokens/{token_id}/annotations", status_code=204)
+def annotate(account: Researcher, token_id: int, form: Fields) -> None:
+    new = service.NewAnnotation(**values_for(service.NewAnnotation, form))
+    service.annotate(token_id, account, new)
+
+
+@router.post("/annotations/{annotation_id}/undo", status_code=204)
+def undo(account: Researcher, annotation_id: int) -> None:
+    service.undo(account, annotation_id)

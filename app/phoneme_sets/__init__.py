@@ -1,0 +1,1 @@
+"""Reviewing candidates, and publishing those accepted as an extended phoneme set (L2-EPS)."""
