@@ -3,33 +3,20 @@
 import csv
 import io
 from itertools import combinations
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from benchmarks.workspace import Workspace, candidate_pairs, phonoscope
+from phonoscope.training.marks import Marks, key_of, read_marks
 
-MARKED_UNDER = 1.5
 SEEDS = 5
 
 
-def expert_marks(ocean: Path) -> dict[tuple[str, str, str], bool]:
-    with (ocean / "labels" / "phones.tsv").open() as file:
-        return {_key(row): float(row["accuracy"]) < MARKED_UNDER for row in _rows(file)}
-
-
-def _rows(file: Any) -> Any:
-    return csv.DictReader(file, delimiter="\t")
-
-
-def _key(row: dict[str, str]) -> tuple[str, str, str]:
-    return row["utterance"], row["word_index"], row["phone_index"]
-
-
-def describe(report: Any, marks: dict[tuple[str, str, str], bool]) -> str:
-    tokens = list(_rows(io.StringIO(phonoscope("export", "tokens", report["run"]).output)))
-    inside = [marks[_key(row)] for row in tokens if row["candidate"] == "true"]
-    outside = [marks[_key(row)] for row in tokens if row["candidate"] == "false"]
+def describe(report: Any, marks: Marks) -> str:
+    exported = phonoscope("export", "tokens", report["run"]).output
+    tokens = list(csv.DictReader(io.StringIO(exported), delimiter="\t"))
+    inside = [marks[key_of(row)] for row in tokens if row["candidate"] == "true"]
+    outside = [marks[key_of(row)] for row in tokens if row["candidate"] == "false"]
     clusters = report["clusters"]
     return (
         f"{sum(len(set(c['mapped']) - {'sil'}) for c in clusters)} phones map;"
@@ -51,7 +38,7 @@ def main() -> None:
         f" {runs[0].seconds:.1f} s, {summary['seconds'] / seconds:.1f}x real time,"
         f" {max(imported.peak_gb, runs[0].peak_gb):.2f} GB"
     )
-    marks = expert_marks(space.ocean)
+    marks = read_marks(space.ocean)
     for seed, run in enumerate(runs):
         print(f"Seed {seed}: {describe(run.json, marks)}")
 

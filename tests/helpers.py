@@ -77,9 +77,18 @@ def answer(response):
     return response.json() if response.content else None
 
 
-def new_token():
+def search(api, **filters):
+    return answer(api.get("runs/1/tokens", params={"limit": 10_000} | filters))["items"]
+
+
+def busiest_leftover(report):
+    usable = [f for f in report.clusters if f.group == 3 and f.status != "silence"]
+    return max(usable, key=lambda finding: finding.size)
+
+
+def new_token(name="tester"):
     with writing() as db:
-        return accounts.issue(db, accounts.named(db, "tester"), "token")
+        return accounts.issue(db, accounts.named(db, name), "token")
 
 
 def phonoscope(*arguments, stdin=None):

@@ -66,8 +66,8 @@ def compare_tables(
 ) -> Occupancy:
     """The same for any two groups, from their counts of shape (speakers, clusters)."""
     learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
-    learner_effect = np.maximum(_spread(learner_table, alpha), 1)
-    native_effect = np.maximum(_spread(native_table, alpha), token_weight)
+    learner_effect = _design_effect(learner_table, 1.0, alpha)
+    native_effect = _design_effect(native_table, token_weight, alpha)
     x, y = learner_count / learner_effect, native_count / native_effect
     learner_total, native_total = max(learner_count.sum(), 1), max(native_count.sum(), 1)
     scale = (native_total / native_effect) / (learner_total / learner_effect)
@@ -84,14 +84,16 @@ def compare_tables(
         )
 
 
-def _spread(table: Table, alpha: float) -> Table:
-    """Each column's variance between speakers over its total, widened where speakers are few."""
+def _design_effect(table: Table, least: Table | float, alpha: float) -> Table:
+    """Each column's variance between speakers over its total; `least` if tokens were independent.
+
+    What lies above `least` is estimated from the speakers, so it is widened where they are few.
+    """
     table = table[table.sum(axis=1) > 0]
-    speakers = len(table)
+    speakers, totals = len(table), table.sum(axis=0)
     if speakers < 2:
-        return np.asarray(table.sum(axis=0))  # One speaker is one observation.
-    totals = table.sum(axis=0)
+        return np.asarray(np.maximum(totals, least))  # One speaker is one observation.
     expected = np.outer(table.sum(axis=1), totals) / totals.sum()
     variance = ((table - expected) ** 2).sum(axis=0) * speakers / (speakers - 1)
-    few_speakers = (stdtrit(speakers - 1, alpha / 2) / ndtri(alpha / 2)) ** 2
-    return np.asarray(variance * few_speakers / np.maximum(totals, 1e-12))
+    excess = np.maximum(variance / np.maximum(totals, 1e-12) - least, 0)
+    return np.asarray(least + excess * (stdtrit(speakers - 1, alpha / 2) / ndtri(alpha / 2)) ** 2)

@@ -5,24 +5,13 @@ import pytest
 from playwright.sync_api import expect
 
 from app import scripting
-from tests.browser.conftest import DESKTOP, PHONE
+from tests.browser.conftest import PHONE
 from tests.browser.listener import enter, vote
-from tests.helpers import answer, tone_clips, tone_study, write_files, zipped
+from tests.browser.researcher import follow, signed_in
+from tests.helpers import answer, busiest_leftover, tone_clips, tone_study, write_files, zipped
 from tests.service.listeners import votes_of
 
 LONG_MS = 180_000
-
-
-def signed_in(new_page, link, device=DESKTOP):
-    page = new_page(device)
-    page.goto(link)
-    return page
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).or_(
-        page.get_by_role("button", name=name, exact=True)
-    ).first.click()
 
 
 @pytest.mark.worker
@@ -140,15 +129,22 @@ def test_the_sign_in_link_works_once_and_a_password_takes_over(link, new_page):
 def test_every_page_fits_a_phone_and_passes_axe(run, link, new_page, api, audit):
     scripting.sweep("learners", ks=[5], restarts=1)
     answer(api.post("runs", json={"corpus": "learners"}))
+    cluster = busiest_leftover(run).id
+    scripting.decide(1, cluster, "accepted", "tester")
+    scripting.publish(1, "set", "tester")
+    answer(api.post("runs/1/queues", json={"name": "queue"}))
     listener = enter(new_page(), tone_study(api)["link"])
     for number in (1, 2, 3):
         vote(listener, number)
     page = signed_in(new_page, link, PHONE)
     address = page.url
     paths = (
-        "account corpora corpora/1 runs runs/new runs/1 runs/1/clusters/0 jobs/1 models sweeps/1"
+        "account corpora corpora/1 runs runs/new runs/1 jobs/1 models sweeps/1"
         " models/shipped/default studies studies/new studies/new?run=1&cluster=0 studies/1"
-        " studies/1/results studies/1/clips studies/1/design sign-in"
+        " studies/1/results studies/1/clips studies/1/design sign-in queues/1/0"
+        f" runs/1/clusters/{cluster} runs/1/map runs/1/charts runs/1/groups runs/1/tokens"
+        " runs/1/tokens/5 runs/1/speakers runs/1/speaker?name=synthetic-01 runs/1/labels"
+        " runs/1/compare?other=1 runs/1/review phoneme-sets phoneme-sets/1"
     )
     for path in ["", *paths.split()]:
         assert page.goto(address + path).ok, path

@@ -4,14 +4,12 @@ from collections import Counter
 import pytest
 import soundfile
 
-from tests.helpers import answer, post_tone_study, tone_clips, tone_study
+from tests.helpers import answer, busiest_leftover, post_tone_study, tone_clips, tone_study
 from tests.service.listeners import ABOUT, Listener, votes_of
 
 
 def study_of(api, run, **options):
-    leftover = [f for f in run.clusters if f.group == 3 and f.status != "silence"]
-    cluster = max(leftover, key=lambda finding: finding.evidence.tokens)
-    body = {"name": "s", "run": run.run, "clusters": [cluster.id]} | options
+    body = {"name": "s", "run": run.run, "clusters": [busiest_leftover(run).id]} | options
     return answer(api.post("studies", json=body))
 
 
