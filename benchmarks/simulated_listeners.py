@@ -16,6 +16,8 @@ P1: Shares = (0.85, 0.07, 0.04, 0.04)
 P2: Shares = (0.07, 0.85, 0.04, 0.04)
 GUESS: Shares = (0.25, 0.25, 0.25, 0.25)
 COIN: Shares = (0.48, 0.48, 0.02, 0.02)
+EQUAL: Shares = (0.05, 0.05, 0.85, 0.05)
+WEAK_ANCHORS: tuple[Shares, Shares] = (0.67, 0.27, 0.03, 0.03), (0.27, 0.67, 0.03, 0.03)
 
 
 @cache

@@ -4,7 +4,16 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.simulated_listeners import COIN, GUESS, P1, P2, Shares, simulate
+from benchmarks.simulated_listeners import (
+    COIN,
+    EQUAL,
+    GUESS,
+    P1,
+    P2,
+    WEAK_ANCHORS,
+    Shares,
+    simulate,
+)
 from phonoscope.listening.tally import tally
 from phonoscope.listening.votes import CHOICES
 
@@ -27,6 +36,8 @@ CASES: dict[str, tuple[list[Shares], tuple[Shares, Shares]]] = {
     "mixture": ([P1, P2], (P1, P2)),
     "guessing among four": ([GUESS], (GUESS, GUESS)),
     "guessing between two": ([COIN], (COIN, COIN)),
+    "heard as equal": ([EQUAL], (P1, P2)),
+    "ambiguous, with weak anchors": ([COIN], WEAK_ANCHORS),
 }
 
 

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -12,79 +14,94 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.textfile import read_text
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+# Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
+_BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
+_UNGUARDED, _GUARDED = (re.compile(f"(^|;){guard}{_BEFORE_FORMULA}") for guard in ("", "'"))
 _HEADER_WITHIN = 30
+
+Rows = Iterator[list[str]]
 
 
 def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell. `read_sheet` takes it off."""
-    cell = re.sub(r"[\t\r\n]+", " ", cell)
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    """An apostrophe keeps a spreadsheet from running the cell. `read_sheet` takes it off."""
+    return _UNGUARDED.sub(r"\1'", re.sub(r"[\t\r\n]+", " ", cell))
 
 
-def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each filled row below the header that names all `required` columns, with its row number."""
+def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each filled row below a header that names all `required` columns, with its row's label."""
+    is_workbook, found = path.suffix.lower() in WORKBOOK_SUFFIXES, False
     try:
-        for grid in _readings(path):
-            rows = enumerate(grid, start=1)
-            if header := _find_header(rows, required, path):
-                yield from _records(rows, header, required, path)
-                return
+        for where, top, rest in _sheets(path) if is_workbook else _separations(path):
+            if header := _find_header(top, required, path):
+                found = True
+                yield from _records(rest, *header, where, path)
+                if not is_workbook:
+                    break
     except (csv.Error, CalamineError) as error:
         raise PhonoscopeError(f"{path.name} cannot be read as a table: {error}") from error
-    raise PhonoscopeError(f"{path.name} has no header row with the columns {', '.join(required)}")
+    if not found:
+        raise PhonoscopeError(
+            f"{path.name} has no header row with the columns {', '.join(required)}"
+        )
 
 
-def _readings(path: Path) -> Iterator[Iterable[list[str]]]:
-    """Each sheet of a workbook, or the text under each separator. The header tells which."""
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        workbook = CalamineWorkbook.from_path(path)
-        for name in workbook.sheet_names:
-            cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            yield (
-                [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in row]
-                for row in cells
-            )
-        return
+def _sheets(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
+    workbook = CalamineWorkbook.from_path(path)
+    for name in workbook.sheet_names:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        cells = sheet.to_python(skip_empty_area=False)
+        rows = (
+            [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in row]
+            for row in cells
+        )
+        yield f" of sheet {name!r}" * (len(workbook.sheet_names) > 1), rows, rows
+
+
+def _separations(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
+    """The text under each separator; the header tells which is meant."""
     text = read_text(path)
     for delimiter in ",;\t| ":
-        yield csv.reader(
-            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
-        )
+        lines = io.StringIO(text, newline=None)
+        reader = partial(csv.reader, lines, delimiter=delimiter, skipinitialspace=True)
+        # A title may hold any quotation marks. Below the header, an open one would swallow rows.
+        yield "", reader(), reader(strict=True)
 
 
 def _column_names(row: list[str]) -> list[str]:
     return ["_".join(cell.lower().split()) for cell in row]
 
 
-def _find_header(
-    rows: Iterator[tuple[int, list[str]]], required: Sequence[str], path: Path
-) -> list[str] | None:
-    for number, row in rows:
+def _find_header(rows: Rows, required: Sequence[str], path: Path) -> tuple[int, list[str]] | None:
+    for number, row in enumerate(islice(rows, _HEADER_WITHIN), start=1):
         names = _column_names(row)
         if set(required) <= set(names):
             if twice := [name for name in required if names.count(name) > 1]:
                 raise PhonoscopeError(f"{path.name} has two columns named {twice[0]}")
-            return names
-        if number >= _HEADER_WITHIN:
-            break
+            return number, names
     return None
 
 
 def _records(
-    rows: Iterator[tuple[int, list[str]]], header: list[str], required: Sequence[str], path: Path
-) -> Iterator[tuple[int, dict[str, str]]]:
-    for number, row in rows:
-        cells = [cell.strip() for cell in row]
-        # Files that were joined end to end repeat their header.
-        if not any(cells) or (
-            required[0] in map(str.lower, cells) and _column_names(cells) == header
-        ):
-            continue
-        if any(cells[len(header) :]):
-            raise PhonoscopeError(
-                f"{path.name}, row {number}: it has {len(cells)} cells, and the header"
-                f" {len(header)}"
-            )
-        plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells)
-        yield number, dict.fromkeys(header, "") | dict(zip(header, plain, strict=False))
+    rows: Rows, number: int, header: list[str], where: str, path: Path
+) -> Iterator[tuple[str, dict[str, str]]]:
+    try:
+        for row in rows:
+            number += 1
+            cells = [cell.strip() for cell in row]
+            # Files that were joined end to end repeat their header.
+            if not any(cells) or (
+                _column_names(cells[:1]) == header[:1] and _column_names(cells) == header
+            ):
+                continue
+            if any(cells[len(header) :]):
+                raise PhonoscopeError(
+                    f"{path.name}, row {number}{where}: it has {len(cells)} cells, and the header"
+                    f" {len(header)}"
+                )
+            plain = (_GUARDED.sub(r"\1", cell) if "'" in cell else cell for cell in cells)
+            named = dict(zip(header, plain, strict=False))
+            yield f"{number}{where}", dict.fromkeys(header, "") | named
+    except csv.Error as error:
+        raise PhonoscopeError(
+            f"{path.name}, row {number + 1}: a quotation mark is left open or misplaced ({error})"
+        ) from error

@@ -28,6 +28,11 @@ def tally(
     tallies = counting.tally(sheet.votes)
     for cause, rows in sheet.set_aside.items():
         remark(f"Rows not counted ({cause}): {rows}")
+    if twice := sheet.clips_in_two_roles:
+        remark(
+            f"Clip names under two roles, counted as a different clip in each: {len(twice)},"
+            f" such as {twice[0]}"
+        )
     if as_json:
         report = {
             "synthetic": sheet.synthetic,

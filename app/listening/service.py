@@ -69,7 +69,9 @@ def answer(key: str, given: Answer) -> Json:
 
 def take(db: Session, listener: Listener, given: Answer) -> Json:
     feedback: Json = {}
-    if given.step == step_of(listener):
+    step = step_of(listener)
+    # A vote may be on its way, or held offline, when the study closes.
+    if given.step == step or (given.step, step) == ("trial", "closed"):
         match given:
             case Consent():
                 listener.consented_at = now()

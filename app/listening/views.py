@@ -15,7 +15,7 @@ from app.errors import NotFound
 from app.listening import enrolment, service
 from app.listening.screens import step_of
 from app.listening.tables import Trial
-from app.web.pages import Db, page, set_cookie, url, wav
+from app.web.pages import Db, page, redirect, set_cookie, url, wav
 from phonoscope.listening import huggins
 
 router = APIRouter(prefix="/listen")
@@ -53,6 +53,7 @@ def listen_page(request: Request, db: Db, link: Secret) -> Response:
         study=study,
         listener=listener,
         minutes=minutes,
+        by_cookie=link == study.link and "PROLIFIC_PID" not in _prolific(request),
         training=service.TRAINING,
     )
 
@@ -79,6 +80,14 @@ def join(request: Request, link: Secret) -> Response:
         _COOKIE_LIFETIME,
         path=url(request, "listen_page", link=link),
     )
+    return response
+
+
+@router.post("/{link}/leave")
+def leave(request: Request, link: Secret) -> Response:
+    """Forget who used this browser, so that the next person starts afresh."""
+    response = redirect(request, "listen_page", link=link)
+    response.delete_cookie(_COOKIE, path=url(request, "listen_page", link=link))
     return response
 
 

@@ -77,7 +77,7 @@ class ClipChange(BaseModel):
 
 
 class ExclusionRequest(BaseModel):
-    reason: str
+    reason: str = Field(min_length=1)
 
 
 def study_from_upload(upload: Upload) -> Study:

@@ -1,7 +1,7 @@
 """A study's design. The defaults are the paper's."""
 
 from math import ceil
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -26,11 +26,16 @@ _ANSWER_SECONDS, _SET_UP_SECONDS, _HEADPHONE_SECONDS, _BATCH_SECONDS = 3, 60, 45
 class Design(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
+    MAX_POOL: ClassVar = 200
+
     clips_per_role: int = Field(
         10, ge=1, le=100, description="Clips in a batch from each of the candidate, P1 and P2"
     )
     pool: int = Field(
-        30, ge=1, le=200, description="Clips drawn for each role; listeners rotate through them"
+        30,
+        ge=1,
+        le=MAX_POOL,
+        description="Clips drawn for each role; listeners rotate through them",
     )
     context: Literal["margin", "phone", "word"] = Field(
         "margin", description="The phone with a margin, the phone alone, or its word"
@@ -85,6 +90,11 @@ class Design(BaseModel):
     def clip_settings(self) -> tuple[object, ...]:
         """A change to any of these needs the clips cut again."""
         return self.pool, self.context, self.margin_ms, self.seed
+
+    def differs_only_in_entry(self, other: "Design") -> bool:
+        """How listeners come and go plays no part in what they hear."""
+        entry = {"open_link", "completion_code"}
+        return self.model_dump(exclude=entry) == other.model_dump(exclude=entry)
 
     def batches_for(self, candidates: int) -> int:
         return min(self.batches or candidates, candidates)

@@ -24,11 +24,11 @@ def method_paragraph(db: Session, study: Study, results: Results) -> str:
         "The 95% intervals treat both listeners and clips as samples (two-way clustered"
         " variance, Wilson intervals).",
         "A candidate was called non-categorical if both anchors were named more than half the"
-        " time, it was named P1 and P2"
-        f" over {verdicts.MARGIN * 100:.0f} points less often than they were, and listeners"
-        " agreed less on its single clips than"
-        f" on theirs (one-sided tests at {verdicts.ALPHA}, with Holm's correction for the number"
-        " of candidates).",
+        " time, it was named P1 and P2 less often than they were, and two listeners named the"
+        " same phone less often for its single clips than for theirs (one-sided tests at"
+        f" {verdicts.ALPHA}, with Holm's correction for the number of candidates), the estimated"
+        f" differences being over {verdicts.MARGIN * 100:.0f} points for naming and"
+        f" {verdicts.AGREEMENT_MARGIN * 100:.0f} for agreement.",
         *(f"{name}: {note}" for name, notes in results.notes.items() for note in notes),
     ]
     return " ".join(filter(None, sentences))

@@ -20,6 +20,8 @@ from phonoscope.sheets import WORKBOOK_SUFFIXES, read_sheet
 MAX_CLIP_SECONDS = 30
 MAX_CLIPS = 10_000
 _TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+# The capitals of English SAMPA that are also ARPAbet phones: S is /ʃ/ in one and /s/ in the other.
+_OTHER_IN_SAMPA = set("DNSTVZ")
 
 
 def candidates_from_zip(archive: Path) -> list[Candidate]:
@@ -65,9 +67,11 @@ def _read_table(table: Path, files: list[Path]) -> list[Candidate]:
                     raise PhonoscopeError(
                         f"candidate {name!r} differs from one above only in letter case"
                     )
-                candidates[name] = Candidate(
-                    name=name, p1=_sound(row, "p1"), p2=_sound(row, "p2"), notes=[]
-                )
+                about = _description([each for _, each in rows if each["candidate"] == name])
+                p1, p2 = _sound(about, "p1"), _sound(about, "p2")
+                if p1["ipa"] == p2["ipa"]:
+                    raise PhonoscopeError(f"both phones of {name} would be shown as /{p1['ipa']}/")
+                candidates[name] = Candidate(name=name, p1=p1, p2=p2, notes=[])
             candidates[name].clips.append(
                 Clip(role=role, audio=store.put_bytes("clips", _clip(file)), label=row["file"])
             )
@@ -81,6 +85,19 @@ def _read_table(table: Path, files: list[Path]) -> list[Candidate]:
     return list(candidates.values())
 
 
+def _description(rows: list[dict[str, str]]) -> dict[str, str]:
+    """What a candidate's rows say of its two phones; any one row may say it."""
+    about = {"candidate": rows[0]["candidate"]}
+    for column in (role + part for role in ("p1", "p2") for part in ("", "_ipa", "_example")):
+        given = list(dict.fromkeys(filter(None, (row.get(column) for row in rows))))
+        if len(given) > 1:
+            raise PhonoscopeError(
+                f"{column} of {about['candidate']} is both {given[0]!r} and {given[1]!r}"
+            )
+        about[column] = "".join(given)
+    return about
+
+
 def _sound(row: dict[str, str], role: str) -> Json:
     named = re.fullmatch(r"(?P<p1>[^_]+)_(?P<p2>[^_]+?)(-\d+)?", row["candidate"])
     phone = row.get(role) or (named and named[role])
@@ -88,6 +105,11 @@ def _sound(row: dict[str, str], role: str) -> Json:
         raise PhonoscopeError(
             f"name the candidate by its two phones, as in s_z, not {row['candidate']!r}; or add"
             " columns p1 and p2"
+        )
+    if phone in _OTHER_IN_SAMPA and not row[f"{role}_ipa"]:
+        raise PhonoscopeError(
+            f"{phone!r} is one sound in ARPAbet and another in SAMPA; write ARPAbet in"
+            f" lower case, or give the sound in a column {role}_ipa"
         )
     sound = describe_phone(phone.lower() if phone.lower() in ARPABET.phones else phone, ARPABET)
     if ipa := row.get(f"{role}_ipa"):

@@ -97,6 +97,10 @@ def _create(
 
 
 def redesign(study_id: int, design: Design) -> None:
+    with writing() as db:
+        if (study := get(db, Study, study_id)).design.differs_only_in_entry(design):
+            study.design_record = design.model_dump()
+            return
     # Clips are cut before the write begins, so that other studies' votes do not wait for them.
     with reading() as db:
         study = _changeable(db, study_id)

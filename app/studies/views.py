@@ -110,8 +110,10 @@ def design_page(request: Request, db: Db, study_id: int) -> Response:
 
 
 @router.post("/{study_id}/design")
-def change_design(request: Request, study_id: int, form: Fields) -> Response:
-    service.redesign(study_id, Design(**values_for(Design, form)))
+def change_design(request: Request, db: Db, study_id: int, form: Fields) -> Response:
+    # The form of a frozen study holds only the fields that can still change.
+    kept = get(db, Study, study_id).design.model_dump(exclude=set(form))
+    service.redesign(study_id, Design(**kept, **values_for(Design, form)))
     return redirect(request, "study_page", study_id=study_id)
 
 

@@ -36,7 +36,7 @@ def read_recordings(recordings: list[Path], files: list[Path], listing: Listing)
                 listing.report(file, error)
 
     stems = Counter(recording.stem for recording in recordings)
-    top = Path(os.path.commonpath([recording.parent for recording in recordings] or [listing.root]))
+    top = _above_speakers({recording.parent for recording in recordings} or {listing.root})
     for recording in recordings:
         beside = companions[recording.parent, recording.stem.lower()]
         listing.claimed.add(recording)
@@ -49,7 +49,7 @@ def read_recordings(recordings: list[Path], files: list[Path], listing: Listing)
             else f"{recording.parent.name}-{recording.stem}"
         )
         try:
-            speaker = (recording.parent.relative_to(top).parts or [top.name])[0]
+            speaker = recording.parent.parts[: len(top.parts) + 1][-1]
             labels = _own_labels(recording, beside, listing.phone_set)
             if labels and ".textgrid" in beside and ".phn" not in beside:
                 listing.claimed.add(beside[".textgrid"])
@@ -72,6 +72,12 @@ def read_recordings(recordings: list[Path], files: list[Path], listing: Listing)
             listing.report(
                 folder / name, "the chapter's transcript lists it, but its recording is missing"
             )
+
+
+def _above_speakers(folders: set[Path]) -> Path:
+    """Where the folders part ways. A stray recording further up does not move it."""
+    common = Path(os.path.commonpath(list(folders)))
+    return _above_speakers(folders - {common}) if common in folders and len(folders) > 1 else common
 
 
 def _own_labels(recording: Path, beside: dict[str, Path], phone_set: PhoneSet) -> Alignment | None:

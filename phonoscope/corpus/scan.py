@@ -125,5 +125,5 @@ def unpack(archive: Path, folder: Path) -> None:
                 )
             # zipfile drops ".." and leading slashes from names, and never makes links.
             zipped.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise PhonoscopeError(f"{archive.name} cannot be unpacked: {error}") from error

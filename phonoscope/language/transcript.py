@@ -15,6 +15,7 @@ _MARKER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
 _NUMBER = re.compile(r"(\$)?(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(st\b|nd\b|rd\b|th\b|'?s\b)?")
 _WORD = re.compile(r"[a-z]+(?:['-][a-z]+|(?<=\b[a-z])\.[a-z]\b)*")
 _SYMBOLS = str.maketrans({"&": " and ", "%": " percent ", "—": " ", "–": " "})
+_READ_MANY_WAYS = re.compile(r"[£€¥¢₹°=+\u00d7÷¼½¾@]|\$[\d,]+\.\d+|\d+[:/]\d+")
 _LONGEST_WORD = 60
 
 
@@ -25,6 +26,11 @@ def spoken_words(transcript: str) -> list[str]:
     foreign += [letter for letter in text if letter.isalpha() and "\u2e80" <= letter < "\ufb00"]
     if foreign:
         raise PhonoscopeError(f"the transcript holds {foreign[0]!r}, which is not a Latin letter")
+    if unsure := _READ_MANY_WAYS.search(text):
+        raise PhonoscopeError(
+            f"the transcript holds {unsure[0]!r}, which can be said in several ways; write it out"
+            " in words"
+        )
     words = _WORD.findall(_NUMBER.sub(_spell_number, anyascii(text).lower().replace("`", "'")))
     if not words:
         raise PhonoscopeError("the transcript holds no words")

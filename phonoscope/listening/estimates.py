@@ -5,6 +5,7 @@ its variance (two-way clustering: Cameron, Gelbach and Miller, 2011). That is wh
 would estimate, without the resampling's noise or its counting of each vote's own variance thrice.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -77,6 +78,9 @@ class Statistic:
     def __mul__(self, factor: float) -> "Statistic":
         return Statistic(self.value * factor, self.terms * factor)
 
+    def squared(self) -> "Statistic":
+        return Statistic(self.value**2, self.terms * 2 * self.value)
+
 
 class Panel:
     """One candidate's votes, as codes. A clip belongs to one role."""
@@ -100,14 +104,16 @@ class Panel:
             self.clip_role == role, by_clip, (self.choice == choice) - by_clip[self.clip]
         )
 
-    def agreement(self, role: int) -> Statistic | None:
-        """The chance that two listeners give one clip the same answer; None if no clip has two."""
+    def agreement(self, role: int, on: Sequence[int] = range(4)) -> Statistic | None:
+        """The chance that two listeners give one clip the same answer, and one of those in `on`.
+
+        None if no clip has two votes.
+        """
         usable = (self.clip_role == role) & (self.sizes > 1)
         if not usable.any():
             return None
-        by_vote = (self.counts[self.clip, self.choice] - 1) / np.maximum(self.sizes - 1, 1)[
-            self.clip
-        ]
+        alike = (self.counts[self.clip, self.choice] - 1) * np.isin(self.choice, on)
+        by_vote = alike / np.maximum(self.sizes - 1, 1)[self.clip]
         by_clip = np.bincount(self.clip, by_vote) / self.sizes
         # A vote counts in both places of a pair.
         return self._over_clips(usable, by_clip, 2 * (by_vote - by_clip[self.clip]))

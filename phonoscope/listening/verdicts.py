@@ -16,7 +16,8 @@ ALPHA = 0.05
 # less than two times in three. Guessing between the two phones lies below both.
 IDENTIFIED, FAILED = 0.5, 2 / 3
 MARGIN = 0.15  # a candidate named P1 within this of the P1 anchor is heard as that anchor
-AGREEMENT_MARGIN = 0.2  # about what MARGIN does to agreement, at usual accuracies
+# A loss of agreement that is sure but under this is a mixture's, however many listeners there are.
+AGREEMENT_MARGIN = 0.1
 
 _CANDIDATE, _P1, _P2 = range(3)
 _GROWTH = (1.25, 1.5, 2, 3, 4, 6, 10)
@@ -29,7 +30,9 @@ class Contrasts:
     p2_accuracy: Estimate
     p1_gap: Estimate  # how much less often the candidate is named P1 than the P1 anchor is
     p2_gap: Estimate
+    # Only agreement on P1 or on P2 counts: a clip that all hear as "equal" is not a plain one.
     ambiguity: Estimate  # how much less listeners agree on a candidate clip than on an anchor clip
+    plainness: Estimate  # how far they are past halfway from clips all alike to the anchors
 
     def projected(self, listeners: float, clips: float) -> "Contrasts":
         return Contrasts(
@@ -42,15 +45,11 @@ class Contrasts:
         gaps = self.p1_gap, self.p2_gap
         as_an_anchor = min(1.0, 2 * min(gap.p_below(MARGIN) for gap in gaps))
         differs = max(gap.p_above(0) if gap.value > MARGIN else 1.0 for gap in gaps)
-        # A deficit that is sure but small is a mixture's, however many listeners there are.
-        ambiguous = (
-            self.ambiguity.p_above(0) if self.ambiguity.value > AGREEMENT_MARGIN / 2 else 1.0
-        )
-        plain = self.ambiguity.p_below(AGREEMENT_MARGIN)
+        ambiguous = self.ambiguity.p_above(0) if self.ambiguity.value > AGREEMENT_MARGIN else 1.0
         return (
             max(identified, as_an_anchor),
             max(identified, differs, ambiguous),
-            max(identified, differs, plain),
+            max(identified, differs, self.plainness.p_above(0)),
         )
 
     def failed_anchor(self) -> tuple[str, float] | None:
@@ -73,7 +72,7 @@ def contrasts_of(panel: Panel) -> Contrasts | None:
         return None
     accuracy = panel.proportion(_P1, 0), panel.proportion(_P2, 1)
     named = panel.proportion(_CANDIDATE, 0), panel.proportion(_CANDIDATE, 1)
-    own, first, second = (panel.agreement(role) for role in range(3))
+    own, first, second = (panel.agreement(role, on=(0, 1)) for role in range(3))
     if own and first and second:
         # A mixture would be agreed on as its anchors are, in the shares in which it holds them.
         share = (
@@ -81,15 +80,19 @@ def contrasts_of(panel: Panel) -> Contrasts | None:
             if named[0].value + named[1].value
             else 0.5
         )
-        ambiguity = panel.estimate(first * share + second * (1 - share) - own, _CANDIDATE, _P1, _P2)
+        if_mixed = first * share + second * (1 - share)
+        if_alike = named[0].squared() + named[1].squared()
+        ambiguity = panel.estimate(if_mixed - own, _CANDIDATE, _P1, _P2)
+        plainness = panel.estimate(own - (if_mixed + if_alike) * 0.5, _CANDIDATE, _P1, _P2)
     else:
-        ambiguity = Estimate(0, np.inf, 0, 0, 1)
+        ambiguity = plainness = Estimate(0, np.inf, 0, 0, 1)
     return Contrasts(
         panel.estimate(accuracy[0], _P1),
         panel.estimate(accuracy[1], _P2),
         panel.estimate(accuracy[0] - named[0], _CANDIDATE, _P1),
         panel.estimate(accuracy[1] - named[1], _CANDIDATE, _P2),
         ambiguity,
+        plainness,
     )
 
 
@@ -147,8 +150,8 @@ def _reason(verdict: Verdict, contrasts: Contrasts) -> str:
     if verdict == "mixture":
         return f"{differs}, but listeners agree on each clip about as well as on the anchors."
     return (
-        f"{differs}, and listeners agree on its single clips"
-        f" {contrasts.ambiguity.value * 100:.0f} points less than on the anchors."
+        f"{differs}, and listeners agree on a phone for its single clips"
+        f" {contrasts.ambiguity.value * 100:.0f} points less often than for the anchors."
     )
 
 

@@ -42,6 +42,12 @@ class VoteSheet:
     set_aside: dict[str, int]  # rows that do not count, by cause
     synthetic: bool  # the clips were synthetic speech
 
+    @property
+    def clips_in_two_roles(self) -> list[str]:
+        """Right where clips are numbered within each role, and otherwise a slip."""
+        roles = Counter(clip for clip, _ in {(vote[1:3], vote.role) for vote in self.votes})
+        return sorted(f"{clip} of {name}" for (name, clip), count in roles.items() if count > 1)
+
 
 def read_votes(path: Path) -> VoteSheet:
     votes: dict[tuple[str, str, str, str], Vote] = {}

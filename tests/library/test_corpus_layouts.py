@@ -28,6 +28,12 @@ def test_a_subfolder_is_a_speaker_and_repeated_stems_take_its_name(tmp_path):
     assert not listing.problems
 
 
+def test_a_stray_recording_above_the_speakers_does_not_merge_them(tmp_path):
+    names = ("all/wav/s1/a", "all/wav/s2/b", "all/check")
+    write_files(tmp_path, {f"{n}.wav": WAV for n in names} | {f"{n}.txt": "one" for n in names})
+    assert [u.speaker for u in scan(tmp_path).utterances] == ["s1", "s2", "all"]
+
+
 def test_every_file_that_is_not_used_is_accounted_for(tmp_path):
     files = {"a.wav": WAV, "a.txt": "one", "b.wav": WAV, "c.txt": "two", "photo.png": "x"}
     listing = scan(write_files(tmp_path, files))

@@ -25,7 +25,14 @@ def test_a_transcript_becomes_the_words_that_were_spoken(typed, spoken):
     assert spoken_words(typed) == spoken.split()
 
 
-@pytest.mark.parametrize(("typed", "cause"), [("[noise] ...", "no words"), ("hello 你好", "Latin")])
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("[noise] ...", "no words"),
+        ("hello 你好", "Latin"),
+        *((typed, "write it out") for typed in ("£5", "$3.50", "at 3:05", "1/2 a cup", "20°")),
+    ],
+)
 def test_a_transcript_that_cannot_be_spoken_is_refused(typed, cause):
     with pytest.raises(PhonoscopeError, match=cause):
         spoken_words(typed)

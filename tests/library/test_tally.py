@@ -1,14 +1,16 @@
 """Every vote here is simulated."""
 
 import numpy as np
+import openpyxl
 import pytest
 
-from benchmarks.simulated_listeners import COIN, GUESS, P1, P2, simulate
+from benchmarks.simulated_listeners import COIN, EQUAL, GUESS, P1, P2, WEAK_ANCHORS, simulate
 from phonoscope.errors import PhonoscopeError
 from phonoscope.listening.agreement import fleiss_kappa, krippendorff_alpha
 from phonoscope.listening.tally import tally
 from phonoscope.listening.verdicts import holm
 from phonoscope.listening.votes import Vote, read_votes
+from phonoscope.sheets import as_text
 
 AMBIGUOUS = (0.35, 0.35, 0.1, 0.2)
 
@@ -49,6 +51,7 @@ def test_proportions_are_means_over_clips_not_over_votes():
     ("kinds", "anchors", "verdict"),
     [
         ([AMBIGUOUS], (P1, P2), "non-categorical"),
+        ([EQUAL], (P1, P2), "non-categorical"),
         ([P1, P2], (P1, P2), "mixture"),
         ([P2], (P1, P2), "categorical"),
         ([GUESS], (GUESS, GUESS), "anchors-failed"),
@@ -57,6 +60,11 @@ def test_proportions_are_means_over_clips_not_over_votes():
 )
 def test_thirty_listeners_reach_the_right_verdict(kinds, anchors, verdict):
     assert sum(result.verdict == verdict for result in studies(20, kinds, 30, anchors)) >= 17
+
+
+def test_ambiguous_clips_are_no_mixture_just_because_the_anchors_are_weak():
+    verdicts = [result.verdict for result in studies(40, [COIN], 60, WEAK_ANCHORS)]
+    assert verdicts.count("mixture") <= 2
 
 
 def test_intervals_hold_the_truth_about_95_times_in_100():
@@ -91,6 +99,7 @@ HEADER, ROW = "listener,candidate,clip,role,choice\n", "Zoë,s_z,1,p1,equal\n"
         (HEADER + ROW).replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         (HEADER + ROW).replace(",", "\t").encode("utf-16"),
         ("My votes,,,,\n\n" + HEADER.title() + ",,,,\n" + ROW).encode("utf-8-sig"),
+        ('"Pilot" votes\n' + HEADER + '"Zoë","s_z",1,p1,equal\n').encode(),
         "Choice, Role, Clip, Candidate, Listener, Note\nEQUAL, P1, 1, s_z, Zoë, hm\n".encode(),
     ],
 )
@@ -106,9 +115,37 @@ def test_votes_read_the_same_however_a_spreadsheet_saved_them(tmp_path, content)
         (HEADER + "b,s_z,,p1,p1\n", "row 2: clip is empty"),
         (HEADER + ROW + "b,S_Z,1,p1,p1\n", "only in letter case"),
         ("listener,clip\na,1\n", "no header row"),
+        (HEADER[:-1] + ',note\na,s_z,1,p1,p1,"hm\nb,s_z,1,p1,p1,\n', "quotation mark"),
     ],
 )
 def test_a_bad_table_of_votes_is_refused_with_its_row(tmp_path, text, cause):
     (tmp_path / "votes.csv").write_text(text, encoding="utf-8")
     with pytest.raises(PhonoscopeError, match=cause):
         read_votes(tmp_path / "votes.csv")
+
+
+def test_every_sheet_of_votes_in_a_workbook_is_read(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the pilot"])
+    for listener in "ab":
+        sheet = workbook.create_sheet(listener)
+        sheet.append(Vote._fields)
+        sheet.append([listener, "s_z", 1, "p1", "equal"])
+    workbook.save(tmp_path / "votes.xlsx")
+    assert read_votes(tmp_path / "votes.xlsx").votes == [
+        Vote(listener, "s_z", "1", "p1", "equal") for listener in "ab"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"), [("=1+1", "'=1+1"), ("a; =1+1;@x", "a;' =1+1;'@x"), ("'=1", "''=1")]
+)
+def test_a_formula_is_saved_as_text_and_read_back_as_typed(tmp_path, typed, saved):
+    assert as_text(typed) == saved
+    (tmp_path / "votes.csv").write_text(HEADER + f"{saved},s_z,1,p1,equal\n")
+    assert read_votes(tmp_path / "votes.csv").votes[0].listener == typed
+
+
+def test_a_clip_name_under_two_roles_is_pointed_out(tmp_path):
+    (tmp_path / "votes.csv").write_text(HEADER + ROW + "b,s_z,1,p2,p1\nb,s_z,2,p2,p1\n")
+    assert read_votes(tmp_path / "votes.csv").clips_in_two_roles == ["1 of s_z"]

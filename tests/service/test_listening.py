@@ -136,14 +136,33 @@ def test_with_the_open_link_off_only_personal_links_work(api, stranger):
     assert answer(consent)["step"] == "about"
 
 
-def test_a_closed_study_takes_no_vote_and_resumes_when_opened(api):
+def test_a_closed_study_keeps_the_vote_in_hand_and_resumes_when_opened(api):
     study = tone_study(api)
     listener = Listener(api, study).vote()
-    ballot = listener.ballot()
+    ballot, following = listener.ballot(), listener.screen["next"]
     answer(api.put("studies/1/state", json={"state": "closed"}))
     assert listener.send(ballot)["step"] == "closed"
+    assert listener.client.get(f"{listener.base}/clips/{following}").status_code == 404
     answer(api.put("studies/1/state", json={"state": "open"}))
-    assert listener.send({"step": "resume"})["index"] == len(votes_of(api, study)) == 1
+    assert listener.send({"step": "resume"})["index"] == len(votes_of(api, study)) == 2
+
+
+def test_the_link_and_the_completion_code_can_change_after_the_first_vote(api):
+    study = tone_study(api)
+    listener = Listener(api, study).vote()
+    changed = study["design"] | {"open_link": False, "completion_code": "LATE"}
+    answer(api.put("studies/1/design", json=changed))
+    assert listener.client.post(f"{study['link']}/join").status_code == 404
+    assert listener.finish().screen["completion_code"] == "LATE"
+
+
+def test_the_next_person_at_a_shared_computer_is_a_new_listener(api):
+    study = tone_study(api)
+    first = Listener(api, study).finish()
+    assert first.screen["key"] in first.client.get(study["link"]).text
+    assert first.screen["key"] not in first.client.post(f"{study['link']}/leave").text
+    assert answer(first.client.post(f"{study['link']}/join"))["key"] != first.screen["key"]
+    assert len(answer(api.get("studies/1/listeners"))["items"]) == 2
 
 
 @pytest.mark.parametrize(("offset", "outcome", "trials"), [(0, "passed", 6), (1, "failed", 12)])

@@ -116,9 +116,17 @@ def test_fewer_batches_a_listener_call_for_more_listeners_and_less_time(api):
         ("s_z,p3,0/p1-0.wav", "role is 'p3'"),
         ("s_z,p1,0/p1-0.wav", "no candidate clip for s_z"),
         ("hiss,p1,0/p1-0.wav", "by its two phones"),
+        ("s_S,p1,0/p1-0.wav", "another in SAMPA"),
+        ("f_F,p1,0/p1-0.wav", "both phones of f_F"),
     ],
 )
 def test_a_bad_zip_of_clips_is_refused_with_its_cause(api, home, table, cause):
     refused = post_tone_study(api, tone_clips() | {"clips.csv": f"candidate,role,file\n{table}\n"})
     assert cause in refused.json()["detail"]
     assert not list((home / "uploads").iterdir())
+
+
+def test_any_row_of_a_candidate_may_give_its_ipa(api):
+    rows = "s_S,p1,0/p1-0.wav,\ns_S,p2,0/p2-0.wav,ʃ\ns_S,candidate,0/candidate-0.wav,\n"
+    study = tone_study(api, tone_clips() | {"clips.csv": f"candidate,role,file,p2_ipa\n{rows}"})
+    assert [study["candidates"][0][role]["ipa"] for role in ("p1", "p2")] == ["s", "ʃ"]
