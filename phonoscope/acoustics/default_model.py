@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file
 
-from phonoscope.acoustics.encoder import Encoder
+from phonoscope.acoustics.encoder import Encoder, Features
 from phonoscope.acoustics.frames import STEPS_PER_FRAME, canonical_context, sum_states
-from phonoscope.acoustics.heads import Heads
+from phonoscope.acoustics.heads import Heads, run_means
 from phonoscope.alignment import Alignment
 from phonoscope.audio import Samples
 from phonoscope.shipped import WEIGHTS
@@ -28,22 +28,26 @@ class DefaultModel:
 class Hearing:
     """One utterance after the encoder. Each reading of it is cheap."""
 
-    def __init__(self, heads: Heads, features: torch.Tensor) -> None:
+    def __init__(self, heads: Heads, features: Features) -> None:
         self._heads = heads
         self._features = features
 
     @torch.inference_mode()
     def states(self) -> NDArray[np.float32]:
         """State posteriors from the sound alone, of shape (aligner steps, states)."""
-        return np.asarray(self._heads.aligner(self._features).flatten(0, 1).softmax(dim=1))
+        return np.asarray(
+            self._heads.aligner(self._features.for_aligner).flatten(0, 1).softmax(dim=1)
+        )
 
     def acoustic(self, _told: Alignment = ()) -> NDArray[np.float32]:
         """A posteriorgram (frames, phones) from the sound alone."""
         steps = sum_states(self.states())
-        return np.asarray(steps.reshape(len(self._features), STEPS_PER_FRAME, -1).mean(axis=1))
+        return np.asarray(steps.reshape(-1, STEPS_PER_FRAME, steps.shape[1]).mean(axis=1))
 
     @torch.inference_mode()
     def posteriorgram(self, alignment: Alignment) -> NDArray[np.float32]:
         """A posteriorgram (frames, phones) from the sound and the canonical phones."""
-        context = torch.from_numpy(canonical_context(alignment, len(self._features)))
-        return np.asarray(self._heads.phonemic(self._features, context).softmax(dim=1))
+        frames = self._features.for_phones
+        means, place = run_means(frames, alignment)
+        context = torch.from_numpy(canonical_context(alignment, len(frames)))
+        return np.asarray(self._heads.phonemic(frames, means[place], context).softmax(dim=1))

@@ -1,6 +1,7 @@
 """The ear: the lower layers of wav2vec 2.0, frozen."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,7 +16,8 @@ from phonoscope.audio import Samples
 from phonoscope.errors import PhonoscopeError
 
 REPOSITORY = "facebook/wav2vec2-base-960h"
-LAYERS = 5
+# The aligner reads layer 5. Layer 7 tells close phones apart better.
+ALIGNER_LAYER, LAYERS = 5, 7
 WIDTH = 768
 
 # Attention costs the square of the length, so long utterances go in pieces with some context.
@@ -23,6 +25,16 @@ _PIECE_FRAMES = 1000
 _CONTEXT_FRAMES = 50
 # The heads are meaningless on any other weights. This is the sum of one layer's bias.
 _SIGNATURE = ("encoder.layers.4.final_layer_norm.bias", -4.563)
+
+
+class Features(NamedTuple):
+    """Each of shape (frames, WIDTH); frame t covers [20t, 20t + 20) ms."""
+
+    for_aligner: torch.Tensor
+    for_phones: torch.Tensor
+
+    def to(self, dtype: torch.dtype) -> "Features":
+        return Features(*(layer.to(dtype) for layer in self))
 
 
 class Encoder:
@@ -34,10 +46,12 @@ class Encoder:
         self._front_end = FrontEnd(network.feature_extractor.to(self.device), self.dtype)
         self._projection = network.feature_projection.to(self.device, self.dtype)
         self._transformer = network.encoder.to(self.device, self.dtype)
+        self._upper = self._transformer.layers[ALIGNER_LAYER:]
+        self._transformer.layers = self._transformer.layers[:ALIGNER_LAYER]
 
     @torch.inference_mode()
-    def __call__(self, samples: Samples) -> torch.Tensor:
-        """Features of shape (frames, WIDTH) for 16 kHz audio; frame t covers [20t, 20t + 20) ms."""
+    def __call__(self, samples: Samples) -> Features:
+        """The features of 16 kHz audio."""
         frames = -(-len(samples) // ENCODER_HOP)
         scaled = (samples - samples.mean()) / (samples.std() + 1e-7)
         overhang = ENCODER_WINDOW - ENCODER_HOP
@@ -49,9 +63,11 @@ class Encoder:
         for piece in range(count):
             start, end = frames * piece // count, frames * (piece + 1) // count
             first, last = max(0, start - _CONTEXT_FRAMES), min(frames, end + _CONTEXT_FRAMES)
-            heard = self._transformer(hidden[:, first:last]).last_hidden_state
-            pieces.append(heard[0, start - first : end - first])
-        return torch.cat(pieces).float().cpu()
+            lower = upper = self._transformer(hidden[:, first:last]).last_hidden_state
+            for layer in self._upper:
+                upper = layer(upper)
+            pieces.append(torch.cat([lower, upper])[:, start - first : end - first])
+        return Features(*torch.cat(pieces, dim=1).float().cpu())
 
 
 def _load(folder: Path | None) -> Wav2Vec2Model:

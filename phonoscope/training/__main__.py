@@ -2,7 +2,8 @@
 
 python -m phonoscope.training DATA
 
-DATA holds `librispeech` and `speechocean762`, both CC BY 4.0. No expert's score is read.
+DATA holds `librispeech` and `speechocean762`, both CC BY 4.0. Of the experts' scores, only those
+of the training learners are used.
 """
 
 import argparse
@@ -15,13 +16,13 @@ from pathlib import Path
 
 import torch
 from joblib import cpu_count
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from phonoscope import audio, shipped
-from phonoscope.acoustics.aligner import force
+from phonoscope.acoustics.aligner import Aligner, force
 from phonoscope.acoustics.card import Card, CorpusUse
-from phonoscope.acoustics.default_model import Hearing
-from phonoscope.acoustics.encoder import Encoder
+from phonoscope.acoustics.default_model import DefaultModel, Hearing
+from phonoscope.acoustics.encoder import Encoder, Features
 from phonoscope.acoustics.frames import FRAME_STEP, SAMPLE_RATE
 from phonoscope.acoustics.heads import Heads
 from phonoscope.acoustics.probe import Told, frame_accuracy, wrong_phone_test
@@ -31,20 +32,20 @@ from phonoscope.corpus.scan import scan
 from phonoscope.discovery.reference import write_reference
 from phonoscope.discovery.units import Spoken
 from phonoscope.errors import PhonoscopeError
-from phonoscope.language.lexicon import Lexicon
-from phonoscope.language.transcript import spoken_words
+from phonoscope.language.lexicon import read_pronunciations
 from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET
 from phonoscope.training.bootstrap import first_alignment
 from phonoscope.training.fit import Example, fit_aligner, fit_phonemic
+from phonoscope.training.marks import read_marks
 
 SEED = 0
 
 
 @dataclass(frozen=True)
 class Heard:
-    speaker: str
-    features: torch.Tensor
+    utterance: Utterance
+    features: Features
     alignment: Alignment
 
 
@@ -80,52 +81,67 @@ def build(data: Path, out: Path) -> None:
     torch.set_num_threads(1)
     encoder, everything = Encoder(), [utterance for part in parts.values() for utterance in part]
     encoded = in_threads(
-        lambda u: encoder(audio.read(u.recording, SAMPLE_RATE)).half(), everything, "Encoding", log
+        lambda u: encoder(audio.read(u.recording, SAMPLE_RATE)).to(torch.half),
+        everything,
+        "Encoding",
+        log,
     )
     features = dict(zip((utterance.name for utterance in everything), encoded, strict=True))
 
     torch.set_num_threads(cpu_count())
     torch.manual_seed(SEED)
-    heads, lexicon = Heads().eval(), Lexicon()
+    heads = Heads().eval()
     fit_aligner(
         heads.aligner,
-        [Example(features[u.name], a) for u, a in zip(training, first, strict=True) if a],
+        [
+            Example(features[u.name].for_aligner, a)
+            for u, a in zip(training, first, strict=True)
+            if a
+        ],
         log,
     )
     heads.half().float()  # From here on, the weights as they will be stored.
 
     heard: dict[str, list[Heard]] = {part: [] for part in parts}
+    # The experts scored these phones, so they are what the learners' marks refer to.
+    given = read_pronunciations(data / "speechocean762" / "resource" / "text-phone")
+    words_of = Aligner(DefaultModel, given=given).words
     for part, utterances in parts.items():
         for utterance in utterances:
-            words = [
-                (word, lexicon.pronunciations(word)) for word in spoken_words(utterance.transcript)
-            ]
             own = features[utterance.name]
+            hearing, seconds = Hearing(heads, own.to(torch.float)), len(own[0]) * FRAME_STEP
             with suppress(PhonoscopeError):
-                alignment = force(Hearing(heads, own.float()), words, len(own) * FRAME_STEP)
-                heard[part].append(Heard(utterance.speaker, own, alignment))
+                heard[part].append(
+                    Heard(utterance, own, force(hearing, words_of(utterance), seconds))
+                )
         print(f"{part}: {len(heard[part])} of {len(utterances)} utterances aligned", flush=True)
-    fit_phonemic(
-        heads.phonemic,
-        [
-            Example(h.features, h.alignment)
-            for h in heard["native_training"] + heard["learner_training"]
-        ],
-        log,
-    )
+    marks = read_marks(data / "speechocean762")
+    examples = [
+        Example(
+            h.features.for_phones,
+            h.alignment,
+            [
+                at
+                for at, t in enumerate(h.alignment)
+                if marks.get((h.utterance.name, t.word_index, t.phone_index))
+            ],
+        )
+        for h in heard["native_training"] + heard["learner_training"]
+    ]
+    fit_phonemic(heads.phonemic, examples, log)
     heads.half().float()
 
     ears: dict[str, Callable[[Heard], Told]] = {
-        "default": lambda each: Hearing(heads, each.features.float()).posteriorgram,
-        "acoustic": lambda each: Hearing(heads, each.features.float()).acoustic,
+        "default": lambda each: Hearing(heads, each.features.to(torch.float)).posteriorgram,
+        "acoustic": lambda each: Hearing(heads, each.features.to(torch.float)).acoustic,
     }
     out.mkdir(parents=True, exist_ok=True)
-    save_file(
+    stored = save(
         {name: w.half() if w.is_floating_point() else w for name, w in heads.state_dict().items()},
-        out / shipped.WEIGHTS.name,
     )
+    (out / shipped.WEIGHTS.name).write_bytes(stored)
     reference = [
-        Spoken(h.speaker, h.alignment, ears["default"](h)(h.alignment))
+        Spoken(h.utterance.speaker, h.alignment, ears["default"](h)(h.alignment))
         for h in heard["native_reference"]
     ]
     write_reference(out / shipped.REFERENCE.name, reference, SEED)
@@ -140,10 +156,12 @@ def card_of(ear: Callable[[Heard], Told], heard: dict[str, list[Heard]]) -> Card
         return CorpusUse(
             corpus,
             native,
-            speakers=len({each.speaker for each in trained}),
-            hours=round(sum(len(each.features) for each in trained) * FRAME_STEP / 3600, 2),
+            speakers=len({each.utterance.speaker for each in trained}),
+            hours=round(
+                sum(len(each.features.for_phones) for each in trained) * FRAME_STEP / 3600, 2
+            ),
             own_labels=0,
-            held_out=sorted({each.speaker for each in tested}),
+            held_out=sorted({each.utterance.speaker for each in tested}),
             accuracy=frame_accuracy(
                 ((ear(h)(h.alignment), h.alignment) for h in tested), ARPABET, FRAME_STEP
             ),

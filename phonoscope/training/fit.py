@@ -17,29 +17,31 @@ from phonoscope.acoustics.frames import (
     state_labels,
 )
 from phonoscope.acoustics.hardware import precision
-from phonoscope.acoustics.heads import AlignerHead, PhonemicHead
+from phonoscope.acoustics.heads import AlignerHead, PhonemicHead, run_means
 from phonoscope.alignment import Alignment
 from phonoscope.discovery.units import frame_tokens
 from phonoscope.phones import ARPABET
 from phonoscope.progress import Progress
 
-_BATCH = 1024
+_BATCH = 512
 _LEARNING_RATE = 2e-3
-_ALIGNER_EPOCHS, _PHONEMIC_EPOCHS = 4, 3
+_ALIGNER_EPOCHS, _PHONEMIC_EPOCHS = 4, 8
 # Chosen on the tuning learners and the reference speakers. Fewer lies about a frame's own phone
-# make the model lean on it more: candidates get surer, and the wrong-phone test worse.
-_OWN_PHONE_REPLACED, _NEIGHBOURS_REPLACED = 0.5, 0.7
-# Native /t/ and /d/ often sound alike (flapped, unreleased), so random lies are too few to stop
-# the model from copying these two.
-_T_AND_D_SWAPPED = 0.28
-# Discovery reads the middle of each phone, so edges and pauses are thinned out.
-_EDGE, _EDGES_KEPT = 0.2, 0.3
+# make the model lean on it more: candidates get surer and fewer, and the wrong-phone test worse.
+_OWN_PHONE_REPLACED, _NEIGHBOURS_REPLACED = 0.15, 0.7
+# These sound so alike even in natives (flapped, unreleased, unstressed) that random lies are too
+# few to stop the model from copying them. This share of each is told as the other.
+_SWAPPED = {("t", "d"): 0.1, ("iy", "ih"): 0.015}
+_MARKED_WEIGHT = 0.7
+# Discovery reads the middle half of each phone, so its edges are drawn less often.
+_MIDDLE_DRAWN = 0.7
 
 
 @dataclass(frozen=True)
 class Example:
     features: torch.Tensor  # (frames, WIDTH), in half precision to fit in memory
     alignment: Alignment
+    marked: Sequence[int] = ()  # the tokens that the corpus's experts heard as wrong
 
 
 def fit_aligner(head: AlignerHead, examples: Sequence[Example], progress: Progress) -> None:
@@ -58,35 +60,49 @@ def fit_aligner(head: AlignerHead, examples: Sequence[Example], progress: Progre
 
 
 def fit_phonemic(head: PhonemicHead, examples: Sequence[Example], progress: Progress) -> None:
+    """Each pass takes one random frame of every phone and pause, so long ones weigh no more."""
     features = torch.cat([example.features for example in examples])
-    context = torch.from_numpy(
-        np.concatenate([canonical_context(e.alignment, len(e.features)) for e in examples])
-    )
-    owners = np.concatenate(
-        [frame_tokens(e.alignment, len(e.features), FRAME_STEP, _EDGE) for e in examples]
-    )
-    kept = torch.nonzero(torch.from_numpy(owners >= 0) | (torch.rand(len(owners)) < _EDGES_KEPT))[
-        :, 0
-    ]
-    phones, t, d = len(ARPABET.phones), ARPABET.column("t"), ARPABET.column("d")
+    means, lengths, context, is_marked = map(torch.cat, zip(*map(_runs, examples), strict=True))
+    starts = lengths.cumsum(0) - lengths
+    phones = len(ARPABET.phones)
+    partner, swapped = torch.arange(phones), torch.zeros(phones)
+    for pair, share in _SWAPPED.items():
+        columns = list(map(ARPABET.column, pair))
+        partner[columns], swapped[columns] = torch.tensor(columns[::-1]), share
 
     def loss(batch: torch.Tensor) -> torch.Tensor:
-        frames = kept[batch]
-        said = context[frames, CONTEXT_PHONES]
-        told = corrupt(context[frames], _NEIGHBOURS_REPLACED, phones)
-        is_swapped = ((said == t) | (said == d)) & (torch.rand(len(said)) < _T_AND_D_SWAPPED)
-        told[:, CONTEXT_PHONES] = torch.where(
-            is_swapped, t + d - said, corrupt(said, _OWN_PHONE_REPLACED, phones)
-        )
-        return nn.functional.cross_entropy(head(features[frames].float(), told), said)
+        along, middle, swap = torch.rand(3, len(batch))
+        along = torch.where(middle < _MIDDLE_DRAWN, 0.25 + along / 2, along)
+        frames = features[starts[batch] + (along * lengths[batch]).long()]
+        meant, marked = context[batch, CONTEXT_PHONES], is_marked[batch]
+        own = corrupt(meant, _OWN_PHONE_REPLACED, phones)
+        own = torch.where(swap < swapped[meant], partner[meant], own)
+        told = corrupt(context[batch], _NEIGHBOURS_REPLACED, phones)
+        told[:, CONTEXT_PHONES] = torch.where(marked, meant, own)
+        logits = head(frames.float(), means[batch].float(), told)
+        surprise = nn.functional.cross_entropy(logits, meant, reduction="none")
+        # Nobody wrote down what a marked token was, only that it was not the phone meant.
+        not_meant = -_MARKED_WEIGHT * torch.log(1.001 - torch.exp(-surprise))
+        return torch.where(marked, not_meant, surprise).mean()
 
-    _descend(head, loss, len(kept), _PHONEMIC_EPOCHS, "Training the posteriorgram model", progress)
+    _descend(head, loss, len(means), _PHONEMIC_EPOCHS, "Training the posteriorgram model", progress)
+
+
+def _runs(example: Example) -> tuple[torch.Tensor, ...]:
+    """For each phone and pause: its mean features, frame count, canonical context and mark."""
+    frames = len(example.features)
+    means, place = run_means(example.features, example.alignment)
+    runs, lengths = torch.unique_consecutive(place, return_counts=True)
+    first = (lengths.cumsum(0) - lengths).numpy()
+    context = canonical_context(example.alignment, frames)[first]
+    marked = np.isin(frame_tokens(example.alignment, frames, FRAME_STEP)[first], example.marked)
+    return means[runs].half(), lengths, torch.from_numpy(context), torch.from_numpy(marked)
 
 
 def _descend(
     head: nn.Module,
     loss: Callable[[torch.Tensor], torch.Tensor],
-    frames: int,
+    items: int,
     epochs: int,
     stage: str,
     progress: Progress,
@@ -94,7 +110,7 @@ def _descend(
     batches = [
         batch
         for _ in range(epochs)
-        for batch in torch.split(torch.randperm(frames), _BATCH)
+        for batch in torch.split(torch.randperm(items), _BATCH)
         if len(batch) > 1
     ]
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.05, fused=True)
