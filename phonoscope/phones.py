@@ -17,7 +17,8 @@ PAUSE_LABELS = frozenset(
     {"", "sil", "sp", "spn", "nsn", "pau", "h#", "<sil>", "<eps>", "<p:>", "<unk>"}
 )
 _NOT_SPEECH = PAUSE_LABELS | {"<blank>", "<blk>", "<pad>", "<s>", "</s>", "[pad]", "[unk]"}
-_STRESS_AND_POSITION = re.compile(r"[012]?(_[bies])?$")
+_HEADINGS = {"phone", "phones", "phoneme", "phonemes", "symbol", "label"}
+_STRESS_AND_POSITION = re.compile(r"[012]?(_[BIES])?$")
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,14 @@ class PhoneSet:
         """The column for a symbol as it is written, or else in lower case and without stress."""
         column = self._columns.get(symbol)
         if column is None:
-            column = self._columns.get(_STRESS_AND_POSITION.sub("", symbol.lower(), count=1))
+            column = self._columns.get(_STRESS_AND_POSITION.sub("", symbol, count=1).lower())
         if column is None:
             raise PhonoscopeError(f"{symbol!r} is not in the phone set {self.name}")
         return column
+
+    def spelt(self, symbol: str) -> str:
+        """The phone as this set writes it."""
+        return self.phones[self.column(symbol)]
 
     def symbol(self, phone: str) -> str:
         """The phone in IPA. One with no listed symbol is taken to be IPA itself."""
@@ -59,7 +64,7 @@ class PhoneSet:
         """This set's phone for a corpus's label; None for a pause."""
         if symbol not in self.phones and symbol.lower() in PAUSE_LABELS:
             return None
-        phone = self.phones[self.column(symbol)]
+        phone = self.spelt(symbol)
         return None if phone in self.silences else phone
 
 
@@ -89,11 +94,18 @@ def find_phone_set(name_or_file: str) -> PhoneSet:
 
 def read_phone_list(path: Path) -> PhoneSet:
     """Read one phone a line: `PHONE [IPA [EXAMPLE]]`, or Kaldi's `PHONE COLUMN`."""
-    lines = [re.findall(r'[^\s,;"]+', line) for _, line in numbered_lines(path)]
-    lines = [line for line in lines if line and line[0].lower() != "phone"]
+    lines = [_cells(line) for _, line in numbered_lines(path) if not line.startswith(("# ", "```"))]
+    lines = [line for line in lines if line and line[0].lower() not in _HEADINGS]
     if lines and all(len(line) == 2 and line[1].isdecimal() for line in lines):
-        lines = [line[:1] for line in sorted(lines, key=lambda line: int(line[1]))]
+        lines.sort(key=lambda line: int(line[1]))
+        if any(int(line[1]) != at for at, line in enumerate(lines, start=int(lines[0][1]))):
+            raise PhonoscopeError(f"{path.name} must number its phones with no gap or repeat")
+        lines = [line[:1] for line in lines]
+    if odd := [line for line in lines if len(line) > 3 or not line[0] or line[0].count(" ")]:
+        raise PhonoscopeError(f"{path.name} holds {' '.join(odd[0])!r}, not PHONE [IPA [EXAMPLE]]")
     phones = tuple(line[0] for line in lines)
+    if phones and all(map(str.isdecimal, phones)) and any(line[1:] for line in lines):
+        raise PhonoscopeError(f"{path.name} must give each phone first, and then its number")
     if len(phones) < 2:
         raise PhonoscopeError(f"{path.name} must list at least two phones, one a line")
     if repeated := [phone for phone in phones if phones.count(phone) > 1]:
@@ -103,9 +115,14 @@ def read_phone_list(path: Path) -> PhoneSet:
         path.name,
         phones,
         silences=tuple(sorted(silences, key=lambda phone: phone.lower() == "sil")),
-        ipa={line[0]: line[1] for line in lines if len(line) > 1},
+        ipa={line[0]: line[1] for line in lines if any(line[1:2])},
         examples={line[0]: line[2] for line in lines if len(line) > 2},
     )
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else " +", line.rstrip(",;\t "))
+    return [cell.strip(' "') for cell in cells] if any(cells) else []
 
 
 # What the dictionary, the aligner and the default model speak.

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from phonoscope.errors import PhonoscopeError
 
-# A one-line transcript is too short to tell all code pages apart. English is saved in these.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-
 
 def read_text(path: Path) -> str:
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in str(match):
+    # Tried in order, after any byte-order mark: statistics misjudge a few lines of IPA.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise PhonoscopeError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    return text
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -82,7 +82,9 @@ def search(api, **filters):
 
 
 def busiest_leftover(report):
-    usable = [f for f in report.clusters if f.group == 3 and f.status != "silence"]
+    """Of those whose two phones have clusters of their own."""
+    mapped = {f.mapped[0] for f in report.clusters if f.group == 1} - {"sil"}
+    usable = [f for f in report.clusters if f.group == 3 and {p.phone for p in f.peaks} <= mapped]
     return max(usable, key=lambda finding: finding.size)
 
 

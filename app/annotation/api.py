@@ -49,11 +49,9 @@ def list_disputes(db: Db, corpus_id: int, paging: Paging) -> Page[standing.Dispu
 
 @router.get("/runs/{run_id}/queues")
 def list_queues(db: Db, run_id: int, paging: Paging) -> Page[queues.QueueRecord]:
-    run = get(db, Run, run_id)
-    return sliced(queues.queues_of(db, run, standing.standings(db, run.corpus_id)), paging)
+    return sliced(queues.queues_of(db, get(db, Run, run_id)), paging)
 
 
 @router.post("/runs/{run_id}/queues", status_code=201)
 def post_queue(db: Db, run_id: int, body: queues.QueueRequest) -> queues.QueueRecord:
-    queue = queues.make(run_id, body)
-    return queues.describe(queue, standing.standings(db, get(db, Run, run_id).corpus_id))
+    return queues.describe(db, queues.make(run_id, body))

@@ -23,6 +23,7 @@ class AnnotationRecord(BaseModel):
     author: str
     time: datetime
     undone: bool
+    queue_id: int | None
     kind: str
     label: str | None
     p1: str | None
@@ -34,7 +35,7 @@ class AnnotationRecord(BaseModel):
 
 
 def record_of(annotation: Annotation, token: Token) -> AnnotationRecord:
-    own = ("id", "token_id", "kind", "label", "p1", "p2", "heard", "text")
+    own = ("id", "token_id", "queue_id", "kind", "label", "p1", "p2", "heard", "text")
     return AnnotationRecord(
         **{name: getattr(annotation, name) for name in own},
         **{name: getattr(token, name) for name in ("word_index", "word", "phone_index", "phone")},

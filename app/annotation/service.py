@@ -9,12 +9,13 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from app.accounts.tables import Account
-from app.annotation.tables import Annotation
+from app.annotation.tables import Annotation, Queue
 from app.corpora.service import AlignedUtterance, utterance_of
-from app.corpora.tables import Token, Utterance
+from app.corpora.tables import Corpus, Token, Utterance
 from app.database import get, now, writing
 from app.errors import Conflict
 from app.names import Name
+from app.runs.tables import Run
 from phonoscope.alignment import SHORTEST_PHONE, Alignment, with_edges
 from phonoscope.errors import PhonoscopeError
 
@@ -36,6 +37,7 @@ class NewAnnotation(BaseModel):
     )
     start: float | None = Field(None, description="A new edge, in the recording's seconds")
     end: float | None = None
+    queue: int | None = Field(None, description="The queue in which the token was heard")
 
 
 def annotate(token_id: int, account: Account, new: NewAnnotation) -> Annotation:
@@ -44,6 +46,10 @@ def annotate(token_id: int, account: Account, new: NewAnnotation) -> Annotation:
         row = Annotation(
             token_id=token.id, account=get(db, Account, account.id), kind=new.kind, text=""
         )
+        if new.queue is not None:
+            if token.id not in get(db, Queue, new.queue).token_ids:
+                raise PhonoscopeError(f"queue {new.queue} does not hold token {token.id}")
+            row.queue_id = new.queue
         if new.kind == "boundary":
             row.start, row.end = _new_edges(db, token, account, new)
         elif new.kind == "comment":
@@ -53,10 +59,26 @@ def annotate(token_id: int, account: Account, new: NewAnnotation) -> Annotation:
         else:
             if new.label == "other":
                 row.text = unicodedata.normalize("NFC", new.text).strip("[]/ ")
-            row.label, row.p1, row.p2 = new.label, new.p1, new.p2
-            row.heard = meaning(new.label, new.p1, new.p2, row.text)
+            row.label, row.p1, row.p2 = (
+                new.label,
+                _spelt(db, token, new.p1),
+                _spelt(db, token, new.p2),
+            )
+            row.heard = meaning(new.label, row.p1, row.p2, row.text)
         db.add(row)
     return row
+
+
+def _spelt(db: Session, token: Token, phone: str | None) -> str | None:
+    """One spelling for each phone, or equal labels would disagree. Runs may add phone sets."""
+    if phone is None:
+        return None
+    corpus = get(db, Corpus, token.utterance.corpus_id)
+    runs = db.scalars(select(Run).filter_by(corpus_id=corpus.id).order_by(Run.id))
+    phone_sets = [corpus.phone_set, *(run.phone_set for run in runs)]
+    return (
+        phone if any(phone in each.phones for each in phone_sets) else phone_sets[-1].spelt(phone)
+    )
 
 
 def meaning(label: str | None, p1: str | None, p2: str | None, ipa: str = "") -> str:
@@ -112,10 +134,26 @@ def with_moves(aligned: AlignedUtterance, moves: Sequence[Annotation]) -> Alignm
     return alignment
 
 
+def passed_over(db: Session, aligned: AlignedUtterance) -> set[int]:
+    """The ids of the moves that exports leave out, because others' moves took their room."""
+    moves = _moves_in(db, aligned)
+    steps = [with_moves(aligned, moves[:count]) for count in range(len(moves) + 1)]
+    places = {t: at for at, t in enumerate(aligned.token_ids)}
+    return {
+        move.id
+        for move, before in zip(moves, steps, strict=False)
+        if not with_edges(before, places[move.token_id], move.start, move.end)
+    }
+
+
+def _moves_in(db: Session, aligned: AlignedUtterance) -> Sequence[Annotation]:
+    query = select(Annotation).where(Annotation.token_id.in_(aligned.token_ids))
+    return moves_among(db, query.order_by(Annotation.id))
+
+
 def as_seen_by(db: Session, aligned: AlignedUtterance, account: Account | None) -> Alignment:
     """With everyone's moves. An account's own come last, so nobody can move them away."""
-    query = select(Annotation).where(Annotation.token_id.in_(aligned.token_ids))
-    moves = moves_among(db, query.order_by(Annotation.id))
+    moves = _moves_in(db, aligned)
     is_own = {move.id: bool(account and move.account_id == account.id) for move in moves}
     return with_moves(aligned, sorted(moves, key=lambda move: is_own[move.id]))
 

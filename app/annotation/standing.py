@@ -19,7 +19,7 @@ class Standing:
     labels: dict[str, str] = field(default_factory=dict)  # by author
     settled: str | None = None
     commenters: set[str] = field(default_factory=set)
-    pair: tuple[str | None, str | None] = (None, None)  # of the latest label
+    pair: tuple[str | None, str | None] = (None, None)  # of the latest label that had one
 
     @property
     def is_disputed(self) -> bool:
@@ -53,20 +53,25 @@ class Agreement(BaseModel):
     pairs: list[PairAgreement]
 
 
-def standings(db: Session, corpus_id: int) -> dict[int, Standing]:
+def standings(db: Session, corpus_id: int, queue_id: int | None = None) -> dict[int, Standing]:
+    """From all of a corpus's annotations, or only from those made in one queue."""
     query = in_corpus(corpus_id).join(Annotation.account).where(STANDS)
+    if queue_id is not None:
+        query = query.where(Annotation.queue_id == queue_id)
     columns = Annotation.token_id, Account.name, Annotation.kind, Annotation.heard
     found: dict[int, Standing] = defaultdict(Standing)
     for token_id, author, kind, heard, p1, p2 in db.connection().execute(
         query.with_only_columns(*columns, Annotation.p1, Annotation.p2)
     ):
         standing = found[token_id]
+        if p1 and p2:
+            standing.pair = p1, p2
         if kind == "comment":
             standing.commenters.add(author)
         elif kind == "settlement":
             standing.settled = heard
         elif heard:
-            standing.labels[author], standing.pair = heard, (p1, p2)
+            standing.labels[author] = heard
             # A settlement did not know of a dissent that came after it.
             standing.settled = standing.settled if standing.settled == heard else None
     return dict(found)

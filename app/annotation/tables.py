@@ -18,6 +18,7 @@ class Annotation(Table):
     id: Mapped[Key]
     token_id: Mapped[int] = mapped_column(ForeignKey("tokens.id"), index=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"))
+    queue_id: Mapped[int | None] = mapped_column(ForeignKey("queues.id"))  # where it was made
     kind: Mapped[str]  # label, settlement, comment or boundary
     label: Mapped[str | None]
     p1: Mapped[str | None]  # the two phones that the label was chosen against

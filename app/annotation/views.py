@@ -9,7 +9,7 @@ from app.accounts.access import Researcher
 from app.accounts.tables import Account
 from app.annotation import queues, service, standing
 from app.annotation.tables import Queue
-from app.corpora.service import tokens_by_id
+from app.corpora.service import tokens_by_id, utterance_of
 from app.database import get
 from app.errors import NotFound
 from app.explore.search import Search
@@ -25,16 +25,26 @@ _DISPUTES_A_PAGE = 40
 
 
 @router.get("/runs/{run_id}/labels")
-def labels_page(request: Request, db: Db, run_id: int, offset: Start = 0) -> Response:
+def labels_page(
+    request: Request,
+    db: Db,
+    account: Researcher,
+    run_id: int,
+    offset: Start = 0,
+    spoil: bool = False,
+) -> Response:
     run = get(db, Run, run_id)
     found = standing.standings(db, run.corpus_id)
-    disputes = standing.disputes(found)
+    hidden = set() if spoil else queues.still_blind_to(db, run.corpus_id, account.name)
+    every = standing.disputes(found)
+    disputes = [each for each in every if each.token_id not in hidden]
     shown = disputes[offset : offset + _DISPUTES_A_PAGE]
     return page(
         request,
         "annotation/labels.html",
         run=run,
-        queues=queues.queues_of(db, run, found),
+        queues=queues.queues_of(db, run),
+        hidden=len(every) - len(disputes),
         agreement=standing.agreement(found),
         disputes=zip(shown, tokens_by_id(db, [each.token_id for each in shown]), strict=True),
         window=(offset, _DISPUTES_A_PAGE, len(disputes)),
@@ -57,10 +67,9 @@ def resume_queue(
     after: Annotated[int, Query(ge=-1)] = -1,
 ) -> Response:
     queue = get(db, Queue, queue_id)
-    found = standing.standings(db, queue.run.corpus_id)
-    place = queues.next_place(queue, found, account.name, after)
-    if place is None:
+    if not (places := queues.awaiting(db, queue, account.name)):
         return redirect(request, "labels_page", run_id=queue.run_id)
+    place = next((at for at in places if at > after), places[0])
     return redirect(request, "queue_page", queue_id=queue_id, place=place)
 
 
@@ -77,7 +86,7 @@ def queue_page(
         request,
         "annotation/token.html",
         **_token_context(db, queue.run, token_id, account, whole, queue.blind),
-        pair=pair,
+        pair=sorted(pair) if queue.blind else pair,
         kind="label",
         queue=queue,
         place=place,
@@ -119,6 +128,7 @@ def _token_context(
     return {
         "run": run,
         "picture": picture,
+        "passed_over": service.passed_over(db, utterance_of(db, picture.token)),
         "history": [each for each in history if not blind or each.account_id == account.id],
     }
 

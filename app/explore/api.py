@@ -12,7 +12,7 @@ from app.database import get
 from app.errors import NotFound
 from app.explore import comparing, listing, overview, speakers, token_picture
 from app.explore.cluster_profile import ClusterProfile
-from app.explore.search import Search, matching
+from app.explore.search import matching
 from app.runs import service as runs
 from app.runs.tables import Run
 from app.web.pages import Db, download, render, wav
@@ -32,9 +32,11 @@ def list_tokens(
 
 
 @router.get("/runs/{run_id}/summary")
-def get_summary(db: Db, run_id: int, search: Annotated[Search, Query()]) -> listing.Summary:
+def get_summary(
+    db: Db, run_id: int, search: Annotated[listing.SummaryQuery, Query()]
+) -> listing.Summary:
     run = get(db, Run, run_id)
-    return listing.summarise(run, search, matching(db, run, search))
+    return listing.summarise(db, run, search, matching(db, run, search))
 
 
 @router.get("/runs/{run_id}/map")

@@ -45,14 +45,21 @@ class ClusterProfile:
         self.p1, self.p2 = pools.pair_of(finding, run.phone_set)
 
     @cached_property
+    def anchors(self) -> dict[str, pools.Anchor]:
+        run, finding = self._run, self._finding
+        return {
+            role: anchor
+            for role, phone in (("p1", self.p1), ("p2", self.p2))
+            if (
+                anchor := pools.anchor_for(phone, finding, run.findings, self._table, run.phone_set)
+            )
+        }
+
+    @cached_property
     def roles(self) -> dict[str, Mask]:
         """The learners' tokens of P1, the cluster and P2, as a study would draw them."""
-        run, roles = self._run, {"candidate": self._table.cluster == self._finding.id}
-        for role, phone in (("p1", self.p1), ("p2", self.p2)):
-            if anchor := pools.anchor_for(
-                phone, self._finding, run.findings, self._table, run.phone_set
-            ):
-                roles[role] = anchor.tokens
+        roles = {role: anchor.tokens for role, anchor in self.anchors.items()}
+        roles["candidate"] = self._table.cluster == self._finding.id
         return {role: roles[role] for role in ("p1", "candidate", "p2") if role in roles}
 
     def _title(self, role: str, who: str = "learners'") -> str:

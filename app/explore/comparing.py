@@ -2,6 +2,7 @@
 
 from math import isfinite
 
+import numpy as np
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
@@ -10,10 +11,12 @@ from app.explore.groups import learner_groups
 from app.runs.service import in_reading_order
 from app.runs.tables import Run
 from app.spreadsheets import to_csv
+from phonoscope.discovery import occupancy
 from phonoscope.discovery.findings import Finding
-from phonoscope.discovery.occupancy import compare_tables
+from phonoscope.discovery.occupancy import Placed
 from phonoscope.errors import PhonoscopeError
 from phonoscope.exploring.matching import match_clusters
+from phonoscope.exploring.token_table import Mask
 
 
 class Side(BaseModel):
@@ -22,7 +25,7 @@ class Side(BaseModel):
     name: str
     status: str
     tokens: int
-    share: float  # of this side's tokens
+    share: float  # of this side's tokens; a second group's is weighted to the first's phones
 
 
 class Match(BaseModel):
@@ -53,8 +56,10 @@ def compare(db: Session, run: Run, other: int | None, first: str, second: str) -
 
 def of_runs(first: Run, second: Run) -> Comparison:
     def side(run: Run, finding: Finding | None) -> Side | None:
-        total = run.corpus.report["tokens"]
-        return _side(run, finding, finding.evidence.tokens, total) if finding else None
+        if finding is None:
+            return None
+        tokens = finding.evidence.tokens
+        return _side(run, finding, tokens, tokens / run.corpus.report["tokens"])
 
     pairs = match_clusters(
         in_reading_order(first.findings),
@@ -75,12 +80,21 @@ def of_groups(db: Session, run: Run, first: str, second: str) -> Comparison:
     members = groups.members(first), groups.members(second)
     if (members[0] & members[1]).any():
         raise PhonoscopeError("those groups share speakers; choose two values of one attribute")
-    a, b = counts[members[0]], counts[members[1]]
-    filled = compare_tables(a, b, run.parameters["alpha"] / counts.shape[1])
+    table, k = run.tokens, counts.shape[1]
+
+    def spoken_by(group: Mask) -> Placed:
+        rows = np.flatnonzero(group[table.speaker])
+        return Placed(table.speaker[rows], table.phone[rows], table.cluster[rows])
+
+    # The second group is weighted to the first's mix of phones, as they may have read other texts.
+    filled = occupancy.compare(
+        spoken_by(members[0]), spoken_by(members[1]), k, run.parameters["alpha"] / k
+    )
+    a, b = (counts[own].sum(axis=0) for own in members)
     matches = [
         Match(
-            first=_side(run, each, a[:, each.id].sum(), a.sum()),
-            second=_side(run, each, b[:, each.id].sum(), b.sum()),
+            first=_side(run, each, a[each.id], filled.learner[each.id]),
+            second=_side(run, each, b[each.id], filled.native[each.id]),
             ratio=(filled.low[each.id], high if isfinite(high := filled.high[each.id]) else None),
         )
         for each in in_reading_order(run.findings)
@@ -104,12 +118,12 @@ def comparison_tsv(comparison: Comparison) -> str:
     return to_csv([*header, "distance", "ratio_low", "ratio_high", "synthetic"], rows, "\t")
 
 
-def _side(run: Run, finding: Finding, tokens: int, total: int) -> Side:
+def _side(run: Run, finding: Finding, tokens: int, share: float) -> Side:
     return Side(
         run=run.id,
         cluster=finding.id,
         name=finding.name,
         status=finding.status,
         tokens=tokens,
-        share=tokens / total,
+        share=share,
     )

@@ -13,10 +13,12 @@ from phonoscope.discovery.findings import Peak
 from phonoscope.discovery.units import Codes
 from phonoscope.exploring.token_table import Mask, Rows
 
-_LISTED = 15
+
+class SummaryQuery(Search):
+    listed: int = Field(15, ge=1, le=10_000, description="Most speakers, words and so on to name")
 
 
-class TokenQuery(Search, Window):
+class TokenQuery(SummaryQuery, Window):
     limit: int = Field(24, ge=1, le=10_000)
 
 
@@ -39,7 +41,7 @@ class TokenRecord(BaseModel):
 class Facet(BaseModel):
     label: str
     tokens: int
-    of: int  # those that match the search's word, phones and speaker, however they came out
+    of: int | None  # of one phone: all that fit the search, however they came out
 
 
 class Summary(BaseModel):
@@ -86,17 +88,21 @@ def records_of(db: Session, run: Run, rows: Rows) -> list[TokenRecord]:
     ]
 
 
-def summarise(run: Run, search: Search, chosen: Mask) -> Summary:
+def summarise(db: Session, run: Run, search: SummaryQuery, chosen: Mask) -> Summary:
     table, names = run.tokens, [EDGE, *run.phone_set.phones]
-    meant = as_meant(run, search)
+    meant = as_meant(db, run, search)
     rows = slice(None) if chosen.all() else np.flatnonzero(chosen)
     meant_rows = slice(None) if meant.all() else np.flatnonzero(meant)
 
     def facets(codes: Codes, labels: list[str]) -> tuple[list[Facet], int]:
         counts = np.bincount(codes[rows], minlength=1)
-        totals = np.bincount(codes[meant_rows], minlength=1)
-        top = [at for at in np.argsort(-counts, kind="stable")[:_LISTED] if counts[at]]
-        listed = [Facet(label=labels[at], tokens=counts[at], of=totals[at]) for at in top]
+        is_one_phone = search.phone or codes is table.phone
+        totals = np.bincount(codes[meant_rows], minlength=1) if is_one_phone else None
+        top = [at for at in np.argsort(-counts, kind="stable")[: search.listed] if counts[at]]
+        listed = [
+            Facet(label=labels[at], tokens=counts[at], of=None if totals is None else totals[at])
+            for at in top
+        ]
         return listed, int(np.count_nonzero(counts))
 
     speakers, speaker_count = facets(table.speaker, table.speakers.tolist())

@@ -6,17 +6,19 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.accounts.tables import Account
 from app.annotation.service import Label, meaning
 from app.annotation.standing import Standing, standings
+from app.errors import NotFound
 from app.explore.groups import learner_groups
 from app.runs import service as runs
 from app.runs.tables import Run
 from phonoscope.errors import PhonoscopeError
 from phonoscope.exploring import token_map
 from phonoscope.exploring.token_table import Mask
-from phonoscope.listening.pools import pair_of
 
 EDGE = "#"
 
@@ -56,7 +58,7 @@ class Search(BaseModel):
         return (self.p1, self.p2) if self.p1 and self.p2 else None
 
 
-def as_meant(run: Run, search: Search) -> Mask:
+def as_meant(db: Session, run: Run, search: Search) -> Mask:
     """The tokens that match in what was meant and by whom, however they came out."""
     table = run.tokens
     chosen = np.ones(len(table), np.bool_)
@@ -65,17 +67,19 @@ def as_meant(run: Run, search: Search) -> Mask:
             chosen &= getattr(table, name) == (-1 if phone == EDGE else run.phone_set.column(phone))
     if search.word:
         patterns = re.findall(r"[^\s,;]+", search.word.lower().replace("’", "'"))
+        if not patterns:
+            raise PhonoscopeError(f"{search.word!r} holds no word to look for")
         wanted = re.compile("|".join(map(translate, patterns)))
         chosen &= np.array([bool(wanted.match(word)) for word in table.words.tolist()])[table.word]
     if search.speaker:
         chosen &= table.speaker == runs.speaker_code(run, search.speaker)
+    if search.learners:
+        chosen &= learner_groups(db, run).members(search.learners)[table.speaker]
     return chosen
 
 
 def matching(db: Session, run: Run, search: Search) -> Mask:
-    table, chosen = run.tokens, as_meant(run, search)
-    if search.learners:
-        chosen &= learner_groups(db, run).members(search.learners)[table.speaker]
+    table, chosen = run.tokens, as_meant(db, run, search)
     if search.cluster is not None:
         chosen &= table.cluster == runs.finding(db, run.id, search.cluster).id
     if search.candidates:
@@ -94,22 +98,24 @@ def matching(db: Session, run: Run, search: Search) -> Mask:
 def _annotated(db: Session, run: Run, search: Search) -> Mask:
     table, label = run.tokens, search.label or "any"
     author = search.annotator and search.annotator.lower()
-    pairs = [search.pair or pair_of(finding, run.phone_set) for finding in run.findings]
+    if author and not db.scalar(select(Account.id).filter_by(name=author)):
+        raise NotFound(f"there is no account {search.annotator!r}")
+    asked = search.pair and tuple(map(run.phone_set.spelt, search.pair))
 
-    def fits(each: Standing, cluster: int) -> bool:
+    def fits(each: Standing) -> bool:
         if label == "commented":
             return author in each.commenters if author else bool(each.commenters)
         heard = [text for name, text in each.labels.items() if author in (None, name)]
         heard = [each.settled] if each.settled and not author else heard
-        if label in ("p1", "p2"):
-            return meaning(label, *pairs[cluster]) in heard
+        if label in ("p1", "p2", "between"):
+            p1, p2 = asked or each.pair
+            return bool(p1 and p2) and meaning(label, p1, p2) in heard
         if label == "disputed":
             return bool(heard) and each.is_disputed
         start = {"any": "", "none": "", "other": "["}.get(label, label)
         return any(text.startswith(start) for text in heard)
 
     found = standings(db, run.corpus_id)
-    rows = table.rows_of(list(found))
     chosen = np.zeros(len(table), np.bool_)
-    chosen[rows] = list(map(fits, found.values(), table.cluster[rows].tolist()))
+    chosen[table.rows_of([token_id for token_id, each in found.items() if fits(each)])] = True
     return ~chosen if label == "none" else chosen

@@ -28,7 +28,7 @@ def _found(db: Session, run: Run, query: listing.TokenQuery) -> dict[str, Any]:
     return {
         "query": query,
         "tokens": listing.token_page(db, run, query, chosen),
-        "summary": listing.summarise(run, query, chosen),
+        "summary": listing.summarise(db, run, query, chosen),
     }
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy.orm import Session
 
 from app.annotation.records import annotations_csv
+from app.annotation.standing import standings
 from app.archives import zip_of
 from app.corpora import service as corpora
 from app.phoneme_sets.labelling import Labelled, labelled
@@ -16,6 +17,7 @@ from app.spreadsheets import to_csv
 from app.web.pages import render
 from phonoscope import tiers
 from phonoscope.eps.variants import variant_lexicon
+from phonoscope.errors import PhonoscopeError
 
 ExportName = Literal[
     "table4.csv", "table4.json", "table4.tex", "report.html",
@@ -26,6 +28,8 @@ ExportName = Literal[
 def export(db: Session, eps: Eps, name: ExportName, corpus_name: str | None = None) -> str | bytes:
     record = describe(eps)
     corpus = corpora.named(db, corpus_name) if corpus_name else eps.run.corpus
+    if corpus.id != eps.run.corpus_id and name.startswith(("table4", "report")):
+        raise PhonoscopeError(f"{name} describes the set and its own corpus, so it takes no other")
     utterances = labelled(db, eps, corpus)
     match name:
         case "table4.csv":
@@ -39,9 +43,10 @@ def export(db: Session, eps: Eps, name: ExportName, corpus_name: str | None = No
             sounds = {t.id: corpora.clip_of(db, t, "word") for t in corpora.tokens_by_id(db, ids)}
             return render("phoneme_sets/report.html", eps=record, run=eps.run, sounds=sounds)
         case "tokens.tsv":
-            return _tokens_tsv(utterances, corpus.synthetic or record.synthetic)
+            heard = {t: each.outcome for t, each in standings(db, corpus.id).items()}
+            return _tokens_tsv(utterances, heard, corpus.synthetic or record.synthetic)
         case "lexicon.txt":
-            return variant_lexicon((alignment, labels) for _, alignment, labels in utterances)
+            return variant_lexicon((alignment, labels) for _, alignment, labels, _ in utterances)
         case "annotations.csv":
             return annotations_csv(db, corpus)
         case "textgrids.zip" | "elan.zip":
@@ -49,7 +54,7 @@ def export(db: Session, eps: Eps, name: ExportName, corpus_name: str | None = No
 
 
 def _write_tiers(folder: Path, utterances: Iterable[Labelled], as_elan: bool) -> None:
-    for utterance, alignment, labels in utterances:
+    for utterance, alignment, labels, _ in utterances:
         span = utterance.start, utterance.end
         if as_elan:
             # A path outside the corpus's folder is this machine's, and of no use elsewhere.
@@ -60,8 +65,10 @@ def _write_tiers(folder: Path, utterances: Iterable[Labelled], as_elan: bool) ->
             tiers.write_textgrid(folder, utterance.name, span, alignment, eps=labels)
 
 
-def _tokens_tsv(utterances: Iterable[Labelled], synthetic: bool) -> str:
-    header = "utterance speaker word_index word phone_index phone start end eps synthetic"
+def _tokens_tsv(
+    utterances: Iterable[Labelled], heard: dict[int, str | None], synthetic: bool
+) -> str:
+    header = "utterance speaker word_index word phone_index phone start end eps heard synthetic"
     rows = (
         (
             u.name,
@@ -70,10 +77,11 @@ def _tokens_tsv(utterances: Iterable[Labelled], synthetic: bool) -> str:
             u.in_recording(t.start),
             u.in_recording(t.end),
             label,
+            heard.get(token_id),
             synthetic,
         )
-        for u, alignment, labels in utterances
-        for t, label in zip(alignment, labels, strict=True)
+        for u, alignment, labels, ids in utterances
+        for t, label, token_id in zip(alignment, labels, ids, strict=True)
     )
     return to_csv(header.split(), rows, delimiter="\t")
 

@@ -1,7 +1,7 @@
 """A corpus under the labels of a phoneme set."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -21,7 +21,7 @@ from app.names import Name
 from app.phoneme_sets.tables import Eps, Labelling
 from phonoscope.alignment import Alignment
 
-Labelled = tuple[Utterance, Alignment, list[str]]
+Labelled = tuple[Utterance, Alignment, list[str], Sequence[int]]
 
 
 class LabelRequest(BaseModel):
@@ -55,7 +55,7 @@ def clusters_of(db: Session, eps: Eps, corpus: Corpus) -> list[int]:
 
 
 def labelled(db: Session, eps: Eps, corpus: Corpus) -> Iterator[Labelled]:
-    """Each utterance with its annotators' boundaries, and each token's label."""
+    """Each utterance with its annotators' boundaries, and each token's label and id."""
     clusters = iter(clusters_of(db, eps, corpus))
     moves: dict[int, list[Annotation]] = defaultdict(list)
     for move in annotation.moves_among(db, annotation.in_corpus(corpus.id)):
@@ -67,11 +67,11 @@ def labelled(db: Session, eps: Eps, corpus: Corpus) -> Iterator[Labelled]:
         )
         # A corpus with its own labels may use a finer phone set than the model's.
         alignment = [
-            t._replace(phone=phones.phones[phones.column(t.phone)])
-            for t in annotation.with_moves(each, own)
+            t._replace(phone=phones.spelt(t.phone)) for t in annotation.with_moves(each, own)
         ]
         yield (
             each.utterance,
             alignment,
             [eps.cluster_labels[next(clusters)] or t.phone for t in alignment],
+            each.token_ids,
         )

@@ -106,16 +106,14 @@ def _members(
 ) -> list[Member]:
     table, phone_set = run.tokens, run.phone_set
     outcomes = {token_id: each.outcome for token_id, each in standings(db, run.corpus_id).items()}
-    spoilt = table.rows_of(
-        [t for t, outcome in outcomes.items() if outcome in ("misaligned", "noise")]
-    )
-    confirmed = table.rows_of(
-        [t for t, outcome in outcomes.items() if (outcome or "").startswith("between")]
-    )
+    judged = table.rows_of([t for t, outcome in outcomes.items() if outcome])
 
     def member(name: str, kind: str, tokens: Mask, showable: Mask, **more: object) -> Member:
-        showable[spoilt] = False
-        first = confirmed[showable[confirmed]] if kind == "non-categorical" else confirmed[:0]
+        # Tokens that annotators heard as this member come first, and those they did not never.
+        fitting = "between" if kind == "non-categorical" else f"/{name}/"
+        own = judged[showable[judged]]
+        first = own[[str(outcomes[t]).startswith(fitting) for t in table.id[own].tolist()]]
+        showable[judged] = False
         rows = np.concatenate([first, table.typical_first(showable)[:_LOOKED_AT]])
         rows = rows[np.sort(np.unique(table.speaker[rows], return_index=True)[1])]
         return Member.model_validate(

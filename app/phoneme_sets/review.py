@@ -23,6 +23,7 @@ from phonoscope.discovery.findings import Finding
 from phonoscope.errors import PhonoscopeError
 from phonoscope.listening.pools import pair_of
 from phonoscope.listening.tally import tally
+from phonoscope.phones import PAUSE_LABELS
 
 
 class DecisionRequest(BaseModel):
@@ -92,7 +93,7 @@ def decide(run_id: int, number: int, request: DecisionRequest, author: str) -> D
 
 
 def _member_name(run: Run, finding: Finding, wanted: str | None, taken: set[str]) -> str:
-    used = {name.lower() for name in (*taken, *run.phone_set.phones)}
+    used = {name.lower() for name in (*taken, *run.phone_set.phones, *PAUSE_LABELS)}
     if wanted is None:
         pair = "_".join(pair_of(finding, run.phone_set))
         options = (pair if number == 1 else f"{pair}-{number}" for number in count(1))
@@ -102,10 +103,10 @@ def _member_name(run: Run, finding: Finding, wanted: str | None, taken: set[str]
             f"{wanted} is already a phone or a member; merge the two, or choose another name"
         )
     # A name becomes a phone in lexicons, where these would mean something else.
-    if not wanted.isprintable() or re.search(r"^[\d.<]|[\s#]|_[BEIS]?$", wanted):
+    if not wanted.isprintable() or re.search(r"^[\W\d_]|[\s#]|_[BEIS]?$|[a-z][012]$", wanted):
         raise PhonoscopeError(
             f"{wanted!r} cannot be a phone in a lexicon; choose a name with no space or #, that"
-            " starts with a letter and does not end in _, _B, _E, _I or _S"
+            " starts with a letter and does not end in _, _B, _E, _I, _S or a stress digit"
         )
     return wanted
 

@@ -60,14 +60,15 @@ def _candidate(db: Session, run: Run, finding: Finding, design: Design) -> Candi
         )
     table = run.tokens
     members = {"candidate": table.cluster == finding.id}
+    for role, phone in (("p1", p1), ("p2", p2)):
+        anchor = pools.require_anchor(phone, finding, run.findings, table, run.phone_set)
+        members[role] = anchor.tokens
+        members["candidate"] &= ~anchor.tokens
+        notes += [anchor.note] if anchor.note else []
     if not members["candidate"].any():
         raise PhonoscopeError(
             f"cluster {finding.id} ({finding.name}) holds no whole phone that a listener could hear"
         )
-    for role, phone in (("p1", p1), ("p2", p2)):
-        anchor = pools.require_anchor(phone, finding, run.findings, table, run.phone_set)
-        members[role] = anchor.tokens
-        notes += [anchor.note] if anchor.note else []
     drawn = {
         role: tokens_by_id(db, pools.draw(table, chosen, design.pool, random))
         for role, chosen in members.items()

@@ -294,6 +294,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("token_id", sa.Integer(), nullable=False),
         sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("queue_id", sa.Integer(), nullable=True),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("label", sa.String(), nullable=True),
         sa.Column("p1", sa.String(), nullable=True),
@@ -307,6 +308,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_annotations_account_id")
         ),
+        sa.ForeignKeyConstraint(["queue_id"], ["queues.id"], name=op.f("fk_annotations_queue_id")),
         sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name=op.f("fk_annotations_token_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_annotations")),
         sqlite_autoincrement=True,

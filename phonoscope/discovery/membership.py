@@ -63,7 +63,8 @@ def speaker_groups(speakers: Sequence[str], metadata: Metadata) -> dict[str, dic
             if attribute == "age" and re.fullmatch(r"\d{1,2}(\.\d+)?", value):
                 value = next(label for limit, label in _AGE_BANDS if float(value) < limit)
             by_value.setdefault(value, []).append(index)
-        if len(by_value) <= _MOST_SUBGROUPS:
+        # An attribute that differs for nearly every speaker, such as a name, makes no groups.
+        if len(by_value) <= max(_MOST_SUBGROUPS, len(speakers) // 3):
             groups[attribute] = dict(
                 sorted(
                     by_value.items(), key=lambda item: (not item[0].startswith("under"), item[0])

@@ -1,12 +1,13 @@
 """How much more often learners than natives fall in a cluster, with an interval over speakers."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from phonoscope.discovery.units import Codes, Units
+from phonoscope.discovery.units import Codes
 
 Table = NDArray[np.float64]
 
@@ -29,42 +30,52 @@ def crosstab(
     return cells.reshape(shape).astype(np.float64)
 
 
-def compare(
-    learners: Units, labels: Codes, natives: Units, native_labels: Codes, k: int, alpha: float
-) -> Occupancy:
+class Placed(NamedTuple):
+    """Each unit's speaker, canonical phone (-1 for none) and cluster."""
+
+    speaker: Codes
+    phone: Codes
+    cluster: Codes
+
+    def by_speaker(self, k: int, weights: Table) -> Table:
+        speakers = int(self.speaker.max(initial=0)) + 1
+        return crosstab(self.speaker, self.cluster, (speakers, k), weights)
+
+
+def compare(learners: Placed, natives: Placed, k: int, alpha: float) -> Occupancy:
     """Each interval misses with probability `alpha`.
 
     Tokens of one speaker are not independent, so each side's count is divided by its design effect
     before the exact interval for a ratio of two rates is taken (after Korn and Graubard, 1998).
     """
     # A corpus rich in /th/ fills /th/ clusters more, whoever reads it. Weigh natives to match.
+    width = max(learners.phone.max(initial=0), natives.phone.max(initial=0)) + 2
     learner_phones, native_phones = (
-        np.bincount(u.phone + 1, minlength=u.rows.width + 1) for u in (learners, natives)
+        np.bincount(u.phone + 1, minlength=width) for u in (learners, natives)
     )
     weights = (learner_phones / np.maximum(native_phones, 1))[natives.phone + 1]
     # Nothing can be said of a phone that no native spoke.
     comparable = (native_phones > 0)[learners.phone + 1].astype(np.float64)
 
-    learner_table = crosstab(learners.speaker, labels, (len(learners.speakers), k), comparable)
-    native_table = crosstab(natives.speaker, native_labels, (len(natives.speakers), k), weights)
+    learner_table = learners.by_speaker(k, comparable)
+    native_table = natives.by_speaker(k, weights)
     # What one native token weighs in each cluster: as its own phones' do, or else its learners'.
-    squares = np.bincount(native_labels, weights**2, k)
+    squares = np.bincount(natives.cluster, weights**2, k)
     learner_weights = (learner_phones / np.maximum(native_phones, 1))[learners.phone + 1]
-    typical = np.bincount(labels, learner_weights, k) / np.maximum(
-        np.bincount(labels, minlength=k), 1
+    typical = np.bincount(learners.cluster, learner_weights, k) / np.maximum(
+        np.bincount(learners.cluster, minlength=k), 1
     )
     native_count = native_table.sum(axis=0)
     token_weight = np.where(
         native_count > 0, squares / np.maximum(native_count, 1e-12), np.maximum(typical, 1e-12)
     )
 
-    return compare_tables(learner_table, native_table, alpha, token_weight)
+    return _compare_tables(learner_table, native_table, alpha, token_weight)
 
 
-def compare_tables(
-    learner_table: Table, native_table: Table, alpha: float, token_weight: Table | float = 1.0
+def _compare_tables(
+    learner_table: Table, native_table: Table, alpha: float, token_weight: Table
 ) -> Occupancy:
-    """The same for any two groups, from their counts of shape (speakers, clusters)."""
     learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
     learner_effect = _design_effect(learner_table, 1.0, alpha)
     native_effect = _design_effect(native_table, token_weight, alpha)

@@ -53,7 +53,12 @@ def discover(
         for columns in grouping.mapped_phones(native_shares, parameters.threshold)
     ]
     corrected_alpha = parameters.alpha / max(sum(not held for held in mapped), 1)
-    filled = occupancy.compare(learners, labels, natives, native_labels, k, corrected_alpha)
+    filled = occupancy.compare(
+        occupancy.Placed(learners.speaker, learners.phone, labels),
+        occupancy.Placed(natives.speaker, natives.phone, native_labels),
+        k,
+        corrected_alpha,
+    )
 
     distances = learners.rows.manhattan(centroids, labels)
     chosen = membership.representatives(learners, labels, distances)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonoscope.discovery.findings import Substitution
-from phonoscope.discovery.occupancy import compare
+from phonoscope.discovery.occupancy import Placed, compare
 from phonoscope.discovery.parameters import Parameters
 from phonoscope.discovery.units import Codes, LearnerUnits, Units
 from phonoscope.phones import PhoneSet
@@ -39,7 +39,10 @@ def find_substitutions(
     counts = np.bincount(codes, minlength=width**2 + 1)[:-1]
     tested = np.flatnonzero(counts >= limits.min_tokens)
     occupancy = compare(
-        tokens, codes, natives, native_codes, width**2 + 1, limits.alpha / max(len(tested), 1)
+        Placed(tokens.speaker, tokens.phone, codes),
+        Placed(natives.speaker, natives.phone, native_codes),
+        width**2 + 1,
+        limits.alpha / max(len(tested), 1),
     )
     found = []
     for code in tested[np.argsort(-counts[tested], kind="stable")]:

@@ -83,8 +83,10 @@ class TokenTable:
         unshared = self.peak_heights - 2 * np.minimum(self.peak_heights, wanted[self.peak_phones])
         rows = np.flatnonzero(chosen)
         distances = (unshared @ np.ones(unshared.shape[1], np.float32))[rows]
-        nearest = np.argpartition(distances, count)[:count] if count < len(rows) else slice(None)
-        return np.asarray(rows[nearest][np.lexsort((rows[nearest], distances[nearest]))])
+        # All that tie with the last are sorted too, so that pages never overlap.
+        reach = np.partition(distances, count)[count] if count < len(rows) else np.inf
+        near = np.flatnonzero(distances <= reach)
+        return np.asarray(rows[near[np.argsort(distances[near], kind="stable")[:count]]])
 
     def save(self, file: IO[bytes]) -> None:
         np.savez(file, **{field.name: getattr(self, field.name) for field in fields(self)})

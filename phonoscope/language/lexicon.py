@@ -16,7 +16,7 @@ from phonoscope.textfile import numbered_lines
 Entries = dict[str, list[Pronunciation]]
 
 _VARIANT_MARK = re.compile(r"\(\d+\)$")
-_PROBABILITY = re.compile(r"[\d.]+(e-?\d+)?")
+_PROBABILITY = re.compile(r"[\d.]+([eE][-+]?\d+)?")
 
 
 class Lexicon:
@@ -94,6 +94,8 @@ def read_pronunciations(path: Path) -> dict[str, dict[int, Pronunciation]]:
         phones = _parse_phones(symbols, path, number)
         if utterances.setdefault(utterance, {}).setdefault(int(index), phones) != phones:
             raise PhonoscopeError(f"{path.name}, line {number}: {key} has other phones further up")
+    if not utterances:
+        raise PhonoscopeError(f"{path.name} holds no pronunciations")
     return utterances
 
 

@@ -36,15 +36,18 @@ def anchor_for(
     table: TokenTable,
     phone_set: PhoneSet,
 ) -> Anchor | None:
-    """The learners' tokens that stand for `phone`. The candidate's own are never among them."""
+    """The learners' tokens that stand for `phone`; None if the corpus has none."""
+    column = phone_set.column(phone)
     holding = [f for f in findings if phone in f.native_shares or f.peaks[0].phone == phone]
     holding.sort(key=lambda finding: -finding.native_shares.get(phone, 0))
     for finding in holding:
+        if finding is not holding[0] and finding.peaks[0].phone != phone:
+            continue  # Its tokens sound like another phone.
         tokens = table.cluster == finding.id
         is_group_1 = finding.mapped == [phone]
         if not is_group_1 and (finding.mapped or finding.peaks[0].phone != phone):
             # The cluster is not this phone's alone.
-            tokens &= table.phone == phone_set.column(phone)
+            tokens &= table.phone == column
         if finding.id != candidate.id and tokens.any():
             rank = "most" if finding is holding[0] else "the most, among those usable,"
             note = (
@@ -53,7 +56,17 @@ def anchor_for(
                 f" ({finding.native_shares.get(phone, 0):.0%})."
             )
             return Anchor(tokens, None if is_group_1 else note)
-    return None
+    meant = np.flatnonzero(table.phone == column)
+    if len(meant) < 2:
+        return None
+    clearest = meant[np.argsort(-table.peaks[meant].column(column), kind="stable")]
+    tokens = np.zeros(len(table), np.bool_)
+    tokens[clearest[: len(meant) // 2]] = True
+    return Anchor(
+        tokens,
+        f"/{phone}/ has no Group 1 cluster, nor another of its own, so its clips come from the"
+        f" clearer half of the tokens meant as /{phone}/, and those are not among the candidate's.",
+    )
 
 
 def require_anchor(
@@ -65,8 +78,8 @@ def require_anchor(
 ) -> Anchor:
     if (anchor := anchor_for(phone, candidate, findings, table, phone_set)) is None:
         raise PhonoscopeError(
-            f"the corpus has no /{phone}/ outside cluster {candidate.id} ({candidate.name}) to"
-            " anchor it with"
+            f"the corpus has too few tokens of /{phone}/ to anchor cluster {candidate.id}"
+            f" ({candidate.name}) with"
         )
     return anchor
 

@@ -74,8 +74,9 @@ async function setVolume() {
   show("volume");
   const noise = load("volume");
   find("#play-volume").onclick = async () => {
+    const buffer = await noise;
     find("#volume-set").disabled = false;
-    await heardToTheEnd(await noise);
+    await heardToTheEnd(buffer);
   };
   await pressed(find("#volume-set"));
   sound.stop();
@@ -87,10 +88,16 @@ async function headphones({ index, trials }) {
   find("#headphone-count").textContent = `${index < trials ? "" : "Second attempt: "}${(index % trials) + 1} of ${trials}`;
   show("headphones");
   const noises = load(`headphones/${index}`);
-  const listen = async () => (await heardToTheEnd(await noises)) && lock(options, false);
+  let isAnswered = false;
+  async function listen() {
+    const buffer = await noises;
+    // On a slow connection the noises may arrive after the check was skipped.
+    if (!isAnswered && (await heardToTheEnd(buffer))) lock(options, false);
+  }
   find("#play-noises").onclick = listen;
   if (index % trials) listen();
   const { interval } = (await pressed(...options, find("#skip-headphones"))).dataset;
+  isAnswered = true;
   sound.stop();
   lock(options, true);
   return send({ step: "headphones", index, interval: interval ? Number(interval) : null });

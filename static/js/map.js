@@ -29,6 +29,7 @@ function recolour() {
   // The rarest colour goes on top.
   layers = Object.entries(byColour).sort((a, b) => b[1].length - a[1].length);
   document.querySelector("#map-legend").hidden = form.colour.value !== "group";
+  document.querySelector("#map-hint").hidden = form.colour.value === "group";
   const settings = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   history.replaceState(null, "", `?${settings}`);
   settings.delete("area");

@@ -73,6 +73,13 @@ addEventListener("keydown", (event) => {
   else control.click();
 });
 
+// Each form loads the page anew, which would lose what is typed or moved in the others.
+document.addEventListener("htmx:confirm", (event) => {
+  const inputs = [...document.querySelectorAll("input[name=text], [data-nudge]")];
+  const isUnsaved = (input) => input.form !== event.detail.elt && input.value !== input.defaultValue;
+  if (inputs.some(isUnsaved) && !confirm("A comment or a moved boundary is not saved. Go on without it?")) event.preventDefault();
+});
+
 for (const button of document.querySelectorAll("[data-span]")) button.onclick = () => play(button.dataset.span);
 for (const name of ["loop", "slow"]) {
   Object.assign(find(`#${name}`), { checked: sessionStorage.getItem(name) === "true", onchange: applySettings });

@@ -153,6 +153,7 @@ def test_a_token_loops_slowly_at_its_pitch_and_its_edges_move_by_key_and_mouse(
     for key in "ssc":
         page.keyboard.press(key)
     page.keyboard.press("Escape")
+    page.locator("#viewer").scroll_into_view_if_needed()
     handle = page.locator("[data-edge=end]").bounding_box()
     page.mouse.move(handle["x"] + 5, handle["y"] + 50)
     page.mouse.down()

@@ -83,3 +83,22 @@ def test_a_kaldi_phone_list_is_ordered_by_its_numbers(tmp_path):
     phone_set = read_phone_list(write_files(tmp_path, {"p": "ø 2\nSIL 0\nY 1\ny 3\n"}) / "p")
     assert phone_set.phones == ("SIL", "Y", "ø", "y")
     assert (phone_set.pause, phone_set.column("Y"), phone_set.column("y")) == (0, 1, 3)
+
+
+def test_a_short_list_of_ipa_is_read_as_typed(tmp_path):
+    typed = "# Mine\nSymbol\tIPA\naa\tɑ\tfather\nth\tθ\tthink\ns\t\tsee\n"
+    phone_set = read_phone_list(write_files(tmp_path, {"p": typed}) / "p")
+    assert [phone_set.symbol(phone) for phone in phone_set.phones] == ["ɑ", "θ", "s"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("0 aa\n1 b\n", "phone first"),
+        ("aa 0\nb 2\n", "no gap"),
+        ("All of my phones\na\nb", "All of"),
+    ],
+)
+def test_a_phone_list_that_could_be_misread_is_refused(tmp_path, typed, cause):
+    with pytest.raises(PhonoscopeError, match=cause):
+        read_phone_list(write_files(tmp_path, {"p": typed}) / "p")

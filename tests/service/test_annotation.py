@@ -136,5 +136,48 @@ def test_a_blind_queue_mixes_in_anchors_and_hides_what_could_sway(run, api, seco
         for path in ("queues/1/0", f"runs/1/tokens/{first['id']}")
     )
     assert [(text in blind, text in seeing) for text in telling] == [(False, True)] * 6
+    assert str(second.get("http://testserver/queues/1").url).endswith("/queues/1/0")
+    annotate(second, first["id"], label="other", text="ʘʘ", queue=1)
     assert str(second.get("http://testserver/queues/1").url).endswith("/queues/1/1")
-    assert answer(api.get("runs/1/queues"))["items"][0]["labelled"] == {"second": 1}
+    assert answer(api.get("runs/1/queues"))["items"][0]["agreement"]["labels"] == {"second": 1}
+
+
+def test_a_blind_queues_disagreements_and_agreement_are_its_own(run, api, second):
+    body = {"name": "q", "search": {"cluster": busiest_leftover(run).id}, "size": 2, "blind": True}
+    token, other = answer(api.post("runs/1/queues", json=body))["tokens"]
+    for client, name in ((api, "p1"), (second, "p2")):
+        label(client, token, name, queue=1)
+        label(client, other, "noise", queue=1)
+    third = {"Authorization": f"Bearer {new_token('third')}"}
+    assert ">Settle<" in api.get("http://testserver/runs/1/labels").text
+    assert ">Settle<" not in api.get("http://testserver/runs/1/labels", headers=third).text
+    label(second, token, "p1")
+    assert answer(api.get("corpora/1/agreement"))["alpha"] == 1
+    assert answer(api.get("runs/1/queues"))["items"][0]["agreement"]["alpha"] < 1
+    assert "one cluster" in api.post("runs/1/queues", json={"name": "q", "blind": True}).text
+
+
+def test_each_queue_draws_anew_and_one_by_likeness_takes_the_nearest(run, api):
+    def queue(**filters):
+        body = {"name": "q", "size": 5, "search": filters}
+        return set(answer(api.post("runs/1/queues", json=body))["tokens"])
+
+    assert queue() != queue()
+    assert queue(like=7) == {token["id"] for token in search(api, like=7)[:5]}
+
+
+def test_a_label_is_found_by_its_own_pair_however_that_was_spelt(run, api, second):
+    label(api, 1, "p1", "V", "F")
+    label(second, 1, "p1")
+    assert (ids(api, label="p1"), ids(api, label="disputed")) == ([1], [])
+    refused = api.post("tokens/1/annotations", json={"label": "p1", "p1": "zzz", "p2": "f"})
+    assert "not in the phone set" in refused.text
+
+
+def test_a_move_that_no_longer_fits_is_marked(run, api, second):
+    token = min(search(api), key=lambda each: each["id"])
+    room = annotate(api, 1, kind="boundary", end=token["end"] + 0.02)
+    annotate(second, 1, kind="boundary", start=token["end"])
+    assert "no longer fits" not in api.get("http://testserver/runs/1/tokens/1").text
+    answer(api.post(f"annotations/{room['id']}/undo"))
+    assert "no longer fits" in api.get("http://testserver/runs/1/tokens/1").text

@@ -112,6 +112,8 @@ def test_learners_are_searched_and_compared_by_their_metadata(run, api):
             )
     women = search(api, learners="Gender:F")
     assert len({token["speaker"] for token in women}) == 3
+    summary = answer(api.get("runs/1/summary", params={"phone": "ah", "learners": "gender: f"}))
+    assert all(word["tokens"] == word["of"] for word in summary["words"])
     groups = {"first": "gender: f", "second": "gender: m"}
     matches = answer(api.get("runs/1/comparison", params=groups))["matches"]
     assert +Counter({m["first"]["cluster"]: m["first"]["tokens"] for m in matches}) == Counter(

@@ -4,6 +4,10 @@ from collections import Counter
 import pytest
 import soundfile
 
+from app.database import reading
+from app.runs.tables import Run
+from phonoscope.listening.pools import anchor_for
+from phonoscope.phones import ARPABET
 from tests.helpers import answer, busiest_leftover, post_tone_study, tone_clips, tone_study
 from tests.service.listeners import ABOUT, Listener, votes_of
 
@@ -43,6 +47,17 @@ def test_any_group_3_cluster_makes_a_study_and_names_stay_unique(api, run):
     categorical = next(f.id for f in run.clusters if f.group == 1)
     refused = api.post("studies", json={"name": "s", "run": 1, "clusters": [categorical]})
     assert "Group 1" in refused.json()["detail"]
+
+
+def test_a_phone_with_no_cluster_but_the_candidate_is_anchored_by_its_clearer_tokens(run):
+    with reading() as db:
+        stored = db.get(Run, 1)
+        own = next(f for f in stored.findings if f.mapped == ["s"])
+        table, anchor = stored.tokens, anchor_for("s", own, [own], stored.tokens, ARPABET)
+    heights, meant = table.peaks.column(ARPABET.column("s")), table.phone == ARPABET.column("s")
+    assert anchor.tokens.sum() == meant.sum() // 2
+    assert heights[anchor.tokens].min() >= heights[meant & ~anchor.tokens].max()
+    assert "clearer half" in anchor.note
 
 
 def test_practice_comes_from_a_native_corpus_gives_feedback_and_is_no_vote(api, run):
