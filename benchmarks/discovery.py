@@ -18,12 +18,15 @@ def describe(report: Any, marks: Marks) -> str:
     inside = [marks[key_of(row)] for row in tokens if row["candidate"] == "true"]
     outside = [marks[key_of(row)] for row in tokens if row["candidate"] == "false"]
     clusters = report["clusters"]
+    peaks = {str(c["id"]): [p["phone"] for p in c["peaks"]] for c in clusters if c["candidate"]}
+    meant = [marks[key_of(row)] for row in tokens if row["phone"] in peaks.get(row["cluster"], ())]
     return (
         f"{sum(len(set(c['mapped']) - {'sil'}) for c in clusters)} phones map;"
         f" {sum(c['candidate'] for c in clusters)} candidates in"
         f" {len(candidate_pairs(report))} pairs hold {len(inside) / len(tokens):.1%} of tokens;"
         f" marked {fmean(inside):.1%} inside, {fmean(outside):.1%} outside:"
-        f" {fmean(inside) / fmean(outside):.2f}x"
+        f" {fmean(inside) / fmean(outside):.2f}x; {len(meant) / len(inside):.0%} of them were meant"
+        f" as one of the two phones: {fmean(meant) / fmean(outside):.2f}x"
     )
 
 

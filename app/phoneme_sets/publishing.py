@@ -138,7 +138,7 @@ def _members(
                 cluster=each.finding.id,
                 ratio=each.finding.evidence.ratio,
                 ratio_low=each.finding.evidence.ratio_low,
-                verdicts=each.verdicts,
+                verdicts=[study for study in each.verdicts if study.listeners],
                 labels=each.labels,
                 note=each.decision.note if each.decision else "",
             )

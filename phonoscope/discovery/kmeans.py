@@ -17,6 +17,8 @@ _MAX_ITERATIONS = 300
 _TOLERANCE = 1e-5
 _ITERATIONS_BETWEEN_MERGES = 8
 _SURPLUS_KEPT = 0.5
+# A consensus of ten starts still depends on the seed; one of thirty does so less.
+_POOLED_A_START = 3
 
 Floats = NDArray[np.float32]
 Columns = NDArray[np.uint16]
@@ -71,10 +73,12 @@ def best_of_starts(
         result = one_start(rows, k, np.random.default_rng([seed, 0, number]))
         return result.centroids, result.inertia
 
-    starts = list(in_threads(start, range(restarts), "Clustering", progress))
+    is_pooled = consensus and restarts > 1
+    count = restarts * _POOLED_A_START if is_pooled else restarts
+    starts = list(in_threads(start, range(count), "Clustering", progress))
     found = [centroids for centroids, _ in starts]
     best, lowest = min(starts, key=lambda result: result[1])
-    if consensus and restarts > 1:
+    if is_pooled:
         progress("Pooling the starts", 0, 0)
         pooled = _pooled(rows, np.concatenate(found), k)
         if pooled.inertia < lowest:

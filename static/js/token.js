@@ -89,6 +89,9 @@ if (viewer.dataset.tokens) {
     phone.onclick = () => location.assign(viewer.dataset.tokens.replace("TOKEN", phone.dataset.token));
   }
 }
+// On a phone the picture is wider than the screen.
+const strip = viewer.querySelector(".scrolling");
+strip.scrollLeft = find("[data-edge=start]").getBoundingClientRect().x - strip.clientWidth / 2;
 applySettings();
 if ("autoplay" in viewer.dataset) play("word");
 viewer.dataset.ready = "";

@@ -52,6 +52,7 @@ def test_the_whole_path_works_by_keyboard_alone_and_passes_axe(api, new_page, au
         for number in (1, 2):
             heard(page, number)
             expect(page.locator("#trial-count")).to_contain_text("Practice, with a synthetic voice")
+            audit(page)  # axe passes over options while they are locked.
             page.keyboard.press("1")
             activate("#feedback button")
         for number, key in ((3, "3"), (4, "4"), (5, "u")):

@@ -8,7 +8,7 @@ from app import scripting
 from tests.browser.conftest import PHONE
 from tests.browser.listener import enter, vote
 from tests.browser.researcher import follow, signed_in
-from tests.helpers import answer, busiest_leftover, tone_clips, tone_study, write_files, zipped
+from tests.helpers import answer, busiest_leftover, eventually, tone_clips, tone_study, write_files, zipped
 from tests.service.listeners import votes_of
 
 LONG_MS = 180_000
@@ -111,6 +111,18 @@ def test_a_study_of_own_clips_is_audited_previewed_and_opened(link, new_page, ap
     follow(page, "Open the study")
     expect(page.locator("#link")).to_be_visible()
     assert answer(api.get("studies/1"))["design"]["clips_per_role"] == 5
+
+
+def test_a_frozen_study_still_takes_a_completion_code(link, new_page, api):
+    study = tone_study(api)
+    vote(enter(new_page(), study["link"]), 1)
+    eventually(lambda: votes_of(api, study))
+    page = signed_in(new_page, link)
+    page.goto(page.url + "studies/1/design")
+    page.get_by_label("Completion code").fill("LATE")
+    follow(page, "Save these two")
+    page.wait_for_url("**/studies/1")
+    assert answer(api.get("studies/1"))["design"] == study["design"] | {"completion_code": "LATE"}
 
 
 def test_the_sign_in_link_works_once_and_a_password_takes_over(link, new_page):
