@@ -3,35 +3,55 @@
 import numba
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+Floats = NDArray[np.float32]
 
 
-@numba.njit(cache=True, nogil=True)
-def merge_down(
-    centroids: NDArray[np.float32], sizes: NDArray[np.int64], k: int
-) -> NDArray[np.float32]:
-    count = len(centroids)
-    centres, weights = centroids.copy(), sizes.astype(np.float64) + 1e-9
-    alive = np.ones(count, np.bool_)
-    # Each cluster's cheapest partner; -1 where it must be looked for again.
-    partner, cost = np.full(count, -1), np.zeros(count)
-    for _ in range(count - k):
-        for a in range(count):
-            if alive[a] and partner[a] < 0:
-                cost[a] = np.inf
-                for b in range(count):
-                    if alive[b] and b != a:
-                        distance = 0.0
-                        for column in range(centres.shape[1]):
-                            distance += (centres[a, column] - centres[b, column]) ** 2
-                        added = distance * weights[a] * weights[b] / (weights[a] + weights[b])
-                        if added < cost[a]:
-                            cost[a], partner[a] = added, b
-        kept = int(np.argmin(cost))
-        gone = partner[kept]
-        total = weights[kept] + weights[gone]
-        centres[kept] = (centres[kept] * weights[kept] + centres[gone] * weights[gone]) / total
-        weights[kept], alive[gone], cost[gone] = total, False, np.inf
-        # A merge brings nothing nearer to a third cluster, so the other partners still hold.
-        partner[(partner == kept) | (partner == gone)] = -1
-        partner[kept] = -1
-    return centres[alive]
+def merge_down(centroids: Floats, sizes: NDArray[np.int64], k: int) -> Floats:
+    count, weights = len(centroids), np.asarray(sizes + 1e-9, np.float64)
+    pairs, costs = _all_merges(centroids.copy(), weights.copy())
+    cheapest = pairs[np.argsort(costs, kind="stable")[: count - k]]
+    _, group = connected_components(coo_array((np.ones(count - k), cheapest.T), (count, count)))
+    sums = np.zeros((k, centroids.shape[1]))
+    np.add.at(sums, group, centroids * weights[:, None])
+    return (sums / np.bincount(group, weights)[:, None]).astype(np.float32)
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _all_merges(
+    centres: Floats, weights: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """By a chain of nearest neighbours, which stays quadratic however many centroids coincide.
+
+    scipy's linkage does the same, but takes no weights.
+    """
+    count = len(centres)
+    pairs, costs = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
+    alive, in_chain = np.ones(count, np.bool_), np.zeros(count, np.bool_)
+    chain, length = np.empty(count, np.int64), 0
+    for merge in range(count - 1):
+        if not length:
+            chain[0], length = np.argmax(alive), 1
+        while True:
+            a, nearest, least = chain[length - 1], -1, np.inf
+            in_chain[a] = True
+            for b in range(count):
+                if alive[b] and b != a:
+                    distance = np.float32(0)
+                    for column in range(centres.shape[1]):
+                        distance += (centres[a, column] - centres[b, column]) ** 2
+                    added = distance * (weights[a] * weights[b]) / (weights[a] + weights[b])
+                    if added < least:
+                        nearest, least = b, added
+            # Any but the last link can be nearest only in a tie with it.
+            if in_chain[nearest]:
+                break
+            chain[length], length = nearest, length + 1
+        b, length = chain[length - 2], length - 2
+        pairs[merge], costs[merge] = (a, b), least
+        total = weights[a] + weights[b]
+        centres[b] = (centres[a] * weights[a] + centres[b] * weights[b]) / total
+        weights[b], alive[a], in_chain[b] = total, False, False
+    return pairs, costs

@@ -8,7 +8,15 @@ from app import scripting
 from tests.browser.conftest import PHONE
 from tests.browser.listener import enter, vote
 from tests.browser.researcher import follow, signed_in
-from tests.helpers import answer, busiest_leftover, eventually, tone_clips, tone_study, write_files, zipped
+from tests.helpers import (
+    answer,
+    busiest_leftover,
+    eventually,
+    tone_clips,
+    tone_study,
+    write_files,
+    zipped,
+)
 from tests.service.listeners import votes_of
 
 LONG_MS = 180_000

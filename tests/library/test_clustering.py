@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import KMeans
 
 import phonoscope
@@ -85,3 +86,16 @@ def test_the_90_percent_rule_gives_the_three_groups():
     mapped = grouping.mapped_phones(shares, 0.9)
     assert mapped == [[0], [1, 2], []]
     assert [grouping.group_of(len(phones)) for phones in mapped] == [1, 2, 3]
+
+
+def test_merging_agrees_with_scipys_ward_linkage_on_repeated_points():
+    random = np.random.default_rng(0)
+    centroids, sizes = random.random((60, 5), np.float32), random.integers(1, 4, 60)
+    points = centroids.repeat(sizes, axis=0)
+    groups = fcluster(linkage(points, "ward"), 7, "maxclust")
+    expected = sorted(points[groups == group].mean(axis=0).tolist() for group in range(1, 8))
+    for merged in (
+        merge_down(centroids, sizes, 7),
+        merge_down(points, np.ones(len(points), int), 7),
+    ):
+        assert np.allclose(sorted(merged.tolist()), expected, atol=1e-5)
