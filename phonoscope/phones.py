@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from phonoscope.errors import PhonoscopeError
+from phonoscope.sheets import read_sheet
 from phonoscope.textfile import numbered_lines
 
 Pronunciation = tuple[str, ...]
@@ -95,6 +96,9 @@ def find_phone_set(name_or_file: str) -> PhoneSet:
 def read_phone_list(path: Path) -> PhoneSet:
     """Read one phone a line: `PHONE [IPA [EXAMPLE]]`, or Kaldi's `PHONE COLUMN`."""
     lines = [_cells(line) for _, line in numbered_lines(path) if not line.startswith(("# ", "```"))]
+    if any({"phone", "ipa"} <= set(map(str.lower, line)) for line in lines):
+        rows = (row for _, row in read_sheet(path, ("phone", "ipa")))
+        lines = [[row["phone"], row["ipa"], row.get("example", "")] for row in rows]
     lines = [line for line in lines if line and line[0].lower() not in _HEADINGS]
     if lines and all(len(line) == 2 and line[1].isdecimal() for line in lines):
         lines.sort(key=lambda line: int(line[1]))
@@ -116,7 +120,7 @@ def read_phone_list(path: Path) -> PhoneSet:
         phones,
         silences=tuple(sorted(silences, key=lambda phone: phone.lower() == "sil")),
         ipa={line[0]: line[1] for line in lines if any(line[1:2])},
-        examples={line[0]: line[2] for line in lines if len(line) > 2},
+        examples={line[0]: line[2] for line in lines if any(line[2:])},
     )
 
 

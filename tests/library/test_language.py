@@ -85,8 +85,14 @@ def test_a_kaldi_phone_list_is_ordered_by_its_numbers(tmp_path):
     assert (phone_set.pause, phone_set.column("Y"), phone_set.column("y")) == (0, 1, 3)
 
 
-def test_a_short_list_of_ipa_is_read_as_typed(tmp_path):
-    typed = "# Mine\nSymbol\tIPA\naa\tɑ\tfather\nth\tθ\tthink\ns\t\tsee\n"
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "# Mine\nSymbol\tIPA\naa\tɑ\tfather\nth\tθ\tthink\ns\t\tsee\n",
+        "Our list\n\nIPA;Phone;Note\nɑ;aa;long\nθ;th;\n;s;\n",
+    ],
+)
+def test_a_short_list_of_ipa_is_read_as_typed(tmp_path, typed):
     phone_set = read_phone_list(write_files(tmp_path, {"p": typed}) / "p")
     assert [phone_set.symbol(phone) for phone in phone_set.phones] == ["ɑ", "θ", "s"]
 
