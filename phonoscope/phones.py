@@ -95,11 +95,12 @@ def find_phone_set(name_or_file: str) -> PhoneSet:
 
 def read_phone_list(path: Path) -> PhoneSet:
     """Read one phone a line: `PHONE [IPA [EXAMPLE]]`, or Kaldi's `PHONE COLUMN`."""
-    lines = [_cells(line) for _, line in numbered_lines(path) if not line.startswith(("# ", "```"))]
+    lines = [_cells(line) for _, line in numbered_lines(path) if not line.startswith("# ")]
     if any({"phone", "ipa"} <= set(map(str.lower, line)) for line in lines):
         rows = (row for _, row in read_sheet(path, ("phone", "ipa")))
         lines = [[row["phone"], row["ipa"], row.get("example", "")] for row in rows]
     lines = [line for line in lines if line and line[0].lower() not in _HEADINGS]
+    lines = [line for line in lines if not line[0].startswith("```")]
     if lines and all(len(line) == 2 and line[1].isdecimal() for line in lines):
         lines.sort(key=lambda line: int(line[1]))
         if any(int(line[1]) != at for at, line in enumerate(lines, start=int(lines[0][1]))):

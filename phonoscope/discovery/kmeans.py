@@ -175,7 +175,7 @@ def _assign(
             value, column = values[row, j], columns[row, j]
             for c in range(padded):
                 scores[c] += value * by_column[column, c]
-        best = np.int64(2**62)
+        best = np.int64(2**63 - 1)
         for c in range(padded):
             best = min(best, np.int64(max(bits[c], np.int32(0))) << 32 | c)
         labels[row] = best & 0xFFFFFFFF

@@ -99,3 +99,9 @@ def test_merging_agrees_with_scipys_ward_linkage_on_repeated_points():
         merge_down(points, np.ones(len(points), int), 7),
     ):
         assert np.allclose(sorted(merged.tolist()), expected, atol=1e-5)
+
+
+def test_rows_far_apart_as_mfccs_are_cluster_as_well_as_in_scikit_learn():
+    rows = np.random.default_rng(0).normal(0, 12, (2000, 13)).astype(np.float32)
+    ours, _ = best_of_starts(keep_best(rows, 13), 20, 3, 0)
+    assert ours.inertia < 1.01 * KMeans(20, n_init=3, random_state=0).fit(rows).inertia_
