@@ -1,5 +1,6 @@
 """Running the web server, with a worker beside it."""
 
+import gc
 import socket
 import subprocess
 import sys
@@ -54,6 +55,9 @@ def serve(
     config = uvicorn.Config(
         application, access_log=False, log_level="warning", timeout_graceful_shutdown=5
     )
+    # Otherwise the collector walks every imported module now and then, which stalls a request.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         uvicorn.Server(config).run(sockets=[listener])
     finally:

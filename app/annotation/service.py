@@ -118,8 +118,10 @@ def history(db: Session, token_id: int) -> Sequence[Annotation]:
 
 
 def in_corpus(corpus_id: int) -> Select[Annotation]:
-    annotated = select(Annotation).join(Token).join(Token.utterance)
-    return annotated.where(Utterance.corpus_id == corpus_id).order_by(Annotation.id)
+    # As a join, SQLite would walk all the corpus's tokens to find the few that are annotated.
+    corpus = select(Utterance.corpus_id).where(Utterance.id == Token.utterance_id).correlate(Token)
+    annotated = select(Annotation).join(Token).where(corpus.scalar_subquery() == corpus_id)
+    return annotated.order_by(Annotation.id)
 
 
 def moves_among(db: Session, query: Select[Annotation]) -> Sequence[Annotation]:

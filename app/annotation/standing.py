@@ -14,7 +14,7 @@ from app.annotation.tables import Annotation
 from phonoscope.listening.agreement import krippendorff_alpha
 
 
-@dataclass
+@dataclass(slots=True)
 class Standing:
     labels: dict[str, str] = field(default_factory=dict)  # by author
     settled: str | None = None
@@ -60,9 +60,8 @@ def standings(db: Session, corpus_id: int, queue_id: int | None = None) -> dict[
         query = query.where(Annotation.queue_id == queue_id)
     columns = Annotation.token_id, Account.name, Annotation.kind, Annotation.heard
     found: dict[int, Standing] = defaultdict(Standing)
-    for token_id, author, kind, heard, p1, p2 in db.connection().execute(
-        query.with_only_columns(*columns, Annotation.p1, Annotation.p2)
-    ):
+    rows = db.connection().execute(query.with_only_columns(*columns, Annotation.p1, Annotation.p2))
+    for token_id, author, kind, heard, p1, p2 in rows.all():
         standing = found[token_id]
         if p1 and p2:
             standing.pair = p1, p2

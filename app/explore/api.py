@@ -87,8 +87,10 @@ def comparison_figure(
 @router.get("/runs/{run_id}/figures/map.svg", response_class=Response)
 def map_figure(db: Db, run_id: int, colour: Colouring = "group", natives: bool = False) -> Response:
     run = get(db, Run, run_id)
+    drawn = overview.map_of(run)
+    dots = overview.dots_by_code(drawn, colour)
     figure = render(
-        "figures/map.svg", run=run, map=overview.map_of(run), colour=colour, natives=natives
+        "figures/map.svg", run=run, map=drawn, dots=dots, colour=colour, natives=natives
     )
     return download(figure, f"run-{run_id}-map.svg")
 

@@ -28,6 +28,10 @@ class LearnerGroups:
 
 
 def learner_groups(db: Session, run: Run) -> LearnerGroups:
+    return run.remembered("learner groups", lambda: _read(db, run))
+
+
+def _read(db: Session, run: Run) -> LearnerGroups:
     query = select(Speaker.name, Speaker.attributes).filter_by(corpus_id=run.corpus_id)
     attributes = {name: values for name, values in db.execute(query)}  # noqa: C416
     by_attribute = speaker_groups(run.tokens.speakers.tolist(), attributes)

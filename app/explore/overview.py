@@ -1,5 +1,7 @@
 """A run at a glance: its map, and its groups under another threshold."""
 
+from collections import defaultdict
+
 import numpy as np
 from pydantic import BaseModel
 
@@ -66,3 +68,12 @@ def map_of(run: Run) -> Json:
         "speakers": table.speakers.tolist(),
         "natives": natives.tolist(),
     }
+
+
+def dots_by_code(drawn: Json, colour: str) -> dict[int, str]:
+    """An SVG path for each cluster, phone or speaker. Groups take their clusters' paths."""
+    steps: dict[int, list[str]] = defaultdict(list)
+    codes = drawn["cluster" if colour == "group" else colour]
+    for x, y, code in zip(drawn["x"], drawn["y"], codes, strict=True):
+        steps[code].append(f"M{x} {y}h0")
+    return {code: "".join(own) for code, own in steps.items()}

@@ -83,7 +83,7 @@ def matching(db: Session, run: Run, search: Search) -> Mask:
     if search.cluster is not None:
         chosen &= table.cluster == runs.finding(db, run.id, search.cluster).id
     if search.candidates:
-        chosen &= np.array([cluster.candidate for cluster in run.clusters])[table.cluster]
+        chosen &= np.array([finding.candidate for finding in run.findings])[table.cluster]
     for phone in search.pair or ():
         height = table.peaks.column(run.phone_set.column(phone))
         chosen &= (height > 0) & (height >= run.parameters["min_second_peak"])

@@ -45,9 +45,7 @@ def speaker_rows(db: Session, run: Run) -> list[SpeakerRow]:
     """Those with the largest share of their speech in candidates come first."""
     counts, attributes = run.tokens.by_speaker, learner_groups(db, run).attributes
     totals = counts.sum(axis=1)
-    inside = counts[:, [cluster.number for cluster in run.clusters if cluster.candidate]].sum(
-        axis=1
-    )
+    inside = counts[:, [each.id for each in run.findings if each.candidate]].sum(axis=1)
     names = run.tokens.speakers.tolist()
     return [
         SpeakerRow(

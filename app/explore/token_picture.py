@@ -112,6 +112,7 @@ def write_with_textgrid(
     runs.row_of(run, token_id)
     aligned = utterance_of(db, get(db, Token, token_id))
     table, utterance, found = run.tokens, aligned.utterance, standings(db, run.corpus_id)
+    findings = run.findings
     tiers.file_for(folder, utterance.name, ".wav").write_bytes(
         audio.wav_bytes(*samples_of(utterance))
     )
@@ -120,8 +121,6 @@ def write_with_textgrid(
         utterance.name,
         (0, utterance.end - utterance.start),
         as_seen_by(db, aligned, viewer),
-        clusters=[
-            run.clusters[c].finding.name for c in table.cluster[table.rows_of(aligned.token_ids)]
-        ],
+        clusters=[findings[c].name for c in table.cluster[table.rows_of(aligned.token_ids)]],
         labels=[found.get(each, Standing()).outcome or "" for each in aligned.token_ids],
     )

@@ -1,5 +1,7 @@
+from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 from sqlalchemy import ForeignKey
@@ -15,6 +17,12 @@ from phonoscope.phones import PhoneSet
 
 _FINDING = TypeAdapter(Finding)
 _load_table = lru_cache(maxsize=4)(token_table.load)
+Value = TypeVar("Value")
+
+
+@lru_cache(maxsize=16)
+def _memory(_tokens: Path, _run_id: int) -> dict[str, object]:
+    return {}
 
 
 class Run(Table):
@@ -53,7 +61,14 @@ class Run(Table):
 
     @property
     def findings(self) -> list[Finding]:
-        return [cluster.finding for cluster in self.clusters]
+        return list(self.remembered("findings", lambda: [each.finding for each in self.clusters]))
+
+    def remembered(self, name: str, compute: Callable[[], Value]) -> Value:
+        """A run and its corpus never change, so what follows from them outlasts a request."""
+        known = _memory(store.path_of("runs", self.tokens_key), self.id)
+        if name not in known:
+            known[name] = compute()
+        return cast(Value, known[name])
 
 
 class Cluster(Table):

@@ -4,11 +4,12 @@ import math
 from base64 import b64encode
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cache
 from pathlib import PurePath
 from typing import Annotated, Any
 
 import jinja2
-from fastapi import Depends, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy.orm import Session
 
@@ -56,7 +57,14 @@ Db = Annotated[Session, Depends(_session)]
 
 
 def url(request: Request, route: str, **parameters: Any) -> str:
-    return str(request.scope.get("root_path", "") + request.app.url_path_for(route, **parameters))
+    path = _path_pattern(request.app, route, *parameters).format(**parameters)
+    return f"{request.scope.get('root_path', '')}{path}"
+
+
+@cache
+def _path_pattern(app: FastAPI, route: str, *names: str) -> str:
+    """Looked up once: a page holds hundreds of links, and each search walks every route."""
+    return app.url_path_for(route, **{name: f"{{{name}}}" for name in names})
 
 
 def render(template: str, **context: Any) -> str:
