@@ -62,8 +62,8 @@ def test_a_moved_edge_takes_a_touching_neighbour_along_and_no_phone_can_vanish()
     assert with_edges(TOKENS, 1, None, 0.2) is None
 
 
-def test_a_lexicon_gives_the_commonest_variant_1_and_keeps_the_canonical_one():
-    said = [["ae_eh", "t", "ey"]] * 3 + [["ae", "t", "ey"]]
+def test_a_lexicon_is_smoothed_keeps_the_canonical_variant_and_drops_a_single_slip():
+    said = [["ae_eh", "t", "ey"]] * 3 + [["ae", "t", "ey"], ["ah", "p", "ey"]]
     assert variant_lexicon((TOKENS, labels) for labels in said).splitlines() == [
-        "a\t1.000\tey", "a\t0.010\tah", "at\t1.000\tae_eh t", "at\t0.333\tae t",
+        "a\t1.000\tey", "a\t0.167\tah", "at\t1.000\tae_eh t", "at\t0.500\tae t",
     ]  # fmt: skip

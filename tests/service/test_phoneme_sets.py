@@ -10,8 +10,6 @@ import pytest
 from praatio import textgrid
 
 from app import scripting
-from phonoscope.alignment import Token
-from phonoscope.eps.variants import variant_lexicon
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import answer, phonoscope, search
 from tests.service.listeners import Listener
@@ -144,13 +142,6 @@ def test_textgrids_and_elan_files_read_back_with_labels_and_moved_boundaries(
         assert elan.get_annotation_data_for_tier("eps") == [
             (round(a * 1000), round(b * 1000), t) for a, b, t in expected
         ]
-
-
-def test_a_variant_needs_two_tokens_and_is_smoothed():
-    bag = [Token(0, "bag", at, phone, at, at + 1) for at, phone in enumerate(("b", "ae", "g"))]
-    said = ["b ae_eh g"] * 3 + ["p ah g"]
-    lexicon = variant_lexicon((bag, phones.split()) for phones in said)
-    assert lexicon == "bag\t1.000\tb ae_eh g\nbag\t0.250\tb ae g\n"
 
 
 def test_the_lexicon_has_the_form_that_kaldi_and_mfa_read(published, api):
