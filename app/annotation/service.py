@@ -59,26 +59,20 @@ def annotate(token_id: int, account: Account, new: NewAnnotation) -> Annotation:
         else:
             if new.label == "other":
                 row.text = unicodedata.normalize("NFC", new.text).strip("[]/ ")
-            row.label, row.p1, row.p2 = (
-                new.label,
-                _spelt(db, token, new.p1),
-                _spelt(db, token, new.p2),
-            )
+            row.label = new.label
+            row.p1, row.p2 = _spelt(db, token, new.p1, new.p2)
             row.heard = meaning(new.label, row.p1, row.p2, row.text)
         db.add(row)
     return row
 
 
-def _spelt(db: Session, token: Token, phone: str | None) -> str | None:
+def _spelt(db: Session, token: Token, *phones: str | None) -> list[str | None]:
     """One spelling for each phone, or equal labels would disagree. Runs may add phone sets."""
-    if phone is None:
-        return None
     corpus = get(db, Corpus, token.utterance.corpus_id)
     runs = db.scalars(select(Run).filter_by(corpus_id=corpus.id).order_by(Run.id))
     phone_sets = [corpus.phone_set, *(run.phone_set for run in runs)]
-    return (
-        phone if any(phone in each.phones for each in phone_sets) else phone_sets[-1].spelt(phone)
-    )
+    known = {phone for each in phone_sets for phone in each.phones}
+    return [p if p is None or p in known else phone_sets[-1].spelt(p) for p in phones]
 
 
 def meaning(label: str | None, p1: str | None, p2: str | None, ipa: str = "") -> str:
@@ -128,24 +122,23 @@ def moves_among(db: Session, query: Select[Annotation]) -> Sequence[Annotation]:
     return db.scalars(query.where(Annotation.kind == "boundary", STANDS)).all()
 
 
-def with_moves(aligned: AlignedUtterance, moves: Sequence[Annotation]) -> Alignment:
-    """The alignment after each of `moves` in turn. One that no longer fits is passed over."""
+def with_moves(
+    aligned: AlignedUtterance, moves: Sequence[Annotation]
+) -> tuple[Alignment, set[int]]:
+    """The alignment after each of `moves` in turn, and the ids of those that no longer fit."""
     alignment, places = aligned.alignment, {t: at for at, t in enumerate(aligned.token_ids)}
+    unfit = set()
     for move in moves:
-        alignment = with_edges(alignment, places[move.token_id], move.start, move.end) or alignment
-    return alignment
+        if moved := with_edges(alignment, places[move.token_id], move.start, move.end):
+            alignment = moved
+        else:
+            unfit.add(move.id)
+    return alignment, unfit
 
 
 def passed_over(db: Session, aligned: AlignedUtterance) -> set[int]:
     """The ids of the moves that exports leave out, because others' moves took their room."""
-    moves = _moves_in(db, aligned)
-    steps = [with_moves(aligned, moves[:count]) for count in range(len(moves) + 1)]
-    places = {t: at for at, t in enumerate(aligned.token_ids)}
-    return {
-        move.id
-        for move, before in zip(moves, steps, strict=False)
-        if not with_edges(before, places[move.token_id], move.start, move.end)
-    }
+    return with_moves(aligned, _moves_in(db, aligned))[1]
 
 
 def _moves_in(db: Session, aligned: AlignedUtterance) -> Sequence[Annotation]:
@@ -153,11 +146,10 @@ def _moves_in(db: Session, aligned: AlignedUtterance) -> Sequence[Annotation]:
     return moves_among(db, query.order_by(Annotation.id))
 
 
-def as_seen_by(db: Session, aligned: AlignedUtterance, account: Account | None) -> Alignment:
+def as_seen_by(db: Session, aligned: AlignedUtterance, account: Account) -> Alignment:
     """With everyone's moves. An account's own come last, so nobody can move them away."""
-    moves = _moves_in(db, aligned)
-    is_own = {move.id: bool(account and move.account_id == account.id) for move in moves}
-    return with_moves(aligned, sorted(moves, key=lambda move: is_own[move.id]))
+    moves = sorted(_moves_in(db, aligned), key=lambda move: move.account_id == account.id)
+    return with_moves(aligned, moves)[0]
 
 
 def _new_edges(

@@ -106,7 +106,8 @@ def run_figure(db: Db, run_id: int, name: Literal["heat", "ipa"]) -> Response:
 def cluster_figure(
     db: Db, run_id: int, number: int, name: Literal["centroid", "axis", "durations", "formants"]
 ) -> Response:
-    run, finding = get(db, Run, run_id), runs.finding(db, run_id, number)
+    run = get(db, Run, run_id)
+    finding = runs.finding(run, number)
     figure = render(
         f"figures/{name}.svg", run=run, finding=finding, profile=ClusterProfile(run, finding)
     )
@@ -117,14 +118,15 @@ def cluster_figure(
 def row_audio(db: Db, run_id: int, number: int, row: Annotated[int, Path(ge=0)]) -> Response:
     """P1, a token of the cluster and P2, one after another."""
     run = get(db, Run, run_id)
-    return wav(ClusterProfile(run, runs.finding(db, run_id, number)).in_a_row(db, row))
+    return wav(ClusterProfile(run, runs.finding(run, number)).in_a_row(db, row))
 
 
 @router.get("/runs/{run_id}/clusters/{number}/typical.wav", response_class=Response)
 def typical_audio(db: Db, run_id: int, number: int) -> Response:
     """The word that holds the token nearest to the centroid."""
-    table = get(db, Run, run_id).tokens
-    rows = table.typical_first(table.cluster == runs.finding(db, run_id, number).id)
+    run = get(db, Run, run_id)
+    table = run.tokens
+    rows = table.typical_first(table.cluster == runs.finding(run, number).id)
     if not len(rows):
         raise NotFound(f"cluster {number} holds no token")
     return token_audio(db, int(table.id[rows[0]]), "word")

@@ -81,7 +81,7 @@ def as_meant(db: Session, run: Run, search: Search) -> Mask:
 def matching(db: Session, run: Run, search: Search) -> Mask:
     table, chosen = run.tokens, as_meant(db, run, search)
     if search.cluster is not None:
-        chosen &= table.cluster == runs.finding(db, run.id, search.cluster).id
+        chosen &= table.cluster == runs.finding(run, search.cluster).id
     if search.candidates:
         chosen &= np.array([finding.candidate for finding in run.findings])[table.cluster]
     for phone in search.pair or ():

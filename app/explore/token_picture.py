@@ -70,7 +70,7 @@ def picture_of(
     shown.sort(key=lambda column: int(rows[first:stop, column].argmax()))
     return Picture(
         token=token,
-        finding=runs.finding(db, run.id, int(run.tokens.cluster[row])),
+        finding=runs.finding(run, int(run.tokens.cluster[row])),
         blind=blind,
         whole=whole,
         window=(start, end),

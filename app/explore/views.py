@@ -79,7 +79,8 @@ def search_page(request: Request, db: Db, run_id: int, query: Asked) -> Response
 
 @router.get("/clusters/{number}")
 def cluster_page(request: Request, db: Db, run_id: int, number: int, query: Asked) -> Response:
-    run, finding = get(db, Run, run_id), runs.finding(db, run_id, number)
+    run = get(db, Run, run_id)
+    finding = runs.finding(run, number)
     return page(
         request,
         "explore/cluster.html",

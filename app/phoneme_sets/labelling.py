@@ -65,10 +65,9 @@ def labelled(db: Session, eps: Eps, corpus: Corpus) -> Iterator[Labelled]:
         own = sorted(
             (m for t in each.token_ids for m in moves.get(t, ())), key=lambda move: move.id
         )
+        moved, _ = annotation.with_moves(each, own)
         # A corpus with its own labels may use a finer phone set than the model's.
-        alignment = [
-            t._replace(phone=phones.spelt(t.phone)) for t in annotation.with_moves(each, own)
-        ]
+        alignment = [t._replace(phone=phones.spelt(t.phone)) for t in moved]
         yield (
             each.utterance,
             alignment,

@@ -65,7 +65,8 @@ def decisions_of(db: Session, run_id: int) -> dict[int, Decision]:
 
 def decide(run_id: int, number: int, request: DecisionRequest, author: str) -> Decision:
     with writing() as db:
-        run, finding = get(db, Run, run_id), runs.finding(db, run_id, number)
+        run = get(db, Run, run_id)
+        finding = runs.finding(run, number)
         db.refresh(run, with_for_update=True)  # Two reviewers must not take one name.
         if finding.group != 3 or not finding.evidence.tokens:
             raise PhonoscopeError(f"cluster {number} is not a Group 3 cluster with tokens")

@@ -56,4 +56,4 @@ def run_textgrids(db: Db, run_id: int) -> Response:
 
 @router.get("/{run_id}/clusters/{number}")
 def get_cluster(db: Db, run_id: int, number: int) -> Finding:
-    return service.finding(db, get(db, Run, run_id).id, number)
+    return service.finding(get(db, Run, run_id), number)

@@ -51,11 +51,11 @@ def with_candidate_counts(db: Session, corpus_id: int | None = None) -> Sequence
     return db.execute(query if corpus_id is None else query.where(Run.corpus_id == corpus_id)).all()
 
 
-def finding(db: Session, run_id: int, number: int) -> Finding:
-    cluster = db.get(Cluster, (run_id, number)) if 0 <= number < 2**31 else None
-    if cluster is None:
-        raise NotFound(f"run {run_id} has no cluster {number}")
-    return cluster.finding
+def finding(run: Run, number: int) -> Finding:
+    findings = run.findings
+    if not 0 <= number < len(findings):
+        raise NotFound(f"run {run.id} has no cluster {number}")
+    return findings[number]
 
 
 def row_of(run: Run, token_id: int) -> int:

@@ -36,7 +36,7 @@ def candidates_from_run(
     seen: Counter[str] = Counter()
     candidates = []
     for number in dict.fromkeys(numbers):
-        finding = runs.finding(db, run.id, number)
+        finding = runs.finding(run, number)
         if finding.group != 3:
             raise PhonoscopeError(
                 f"cluster {number} is in Group {finding.group}; a study tests Group 3 clusters"

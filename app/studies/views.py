@@ -44,7 +44,7 @@ def new_study_page(
     source = None if run is None else get(db, Run, run)
     if source and not cluster:
         raise PhonoscopeError("tick at least one Group 3 cluster to make a study of")
-    findings = [runs.finding(db, source.id, number) for number in cluster or ()] if source else []
+    findings = [runs.finding(source, number) for number in cluster or ()] if source else []
     natives = [corpus for corpus in all_corpora(db) if corpus.native]
     return page(
         request, "studies/new.html", run=source, findings=findings, design=Design(), natives=natives

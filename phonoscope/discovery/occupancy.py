@@ -53,7 +53,8 @@ def compare(learners: Placed, natives: Placed, k: int, alpha: float) -> Occupanc
     learner_phones, native_phones = (
         np.bincount(u.phone + 1, minlength=width) for u in (learners, natives)
     )
-    weights = (learner_phones / np.maximum(native_phones, 1))[natives.phone + 1]
+    phone_weights = learner_phones / np.maximum(native_phones, 1)
+    weights = phone_weights[natives.phone + 1]
     # Nothing can be said of a phone that no native spoke.
     comparable = (native_phones > 0)[learners.phone + 1].astype(np.float64)
 
@@ -61,7 +62,7 @@ def compare(learners: Placed, natives: Placed, k: int, alpha: float) -> Occupanc
     native_table = natives.by_speaker(k, weights)
     # What one native token weighs in each cluster: as its own phones' do, or else its learners'.
     squares = np.bincount(natives.cluster, weights**2, k)
-    learner_weights = (learner_phones / np.maximum(native_phones, 1))[learners.phone + 1]
+    learner_weights = phone_weights[learners.phone + 1]
     typical = np.bincount(learners.cluster, learner_weights, k) / np.maximum(
         np.bincount(learners.cluster, minlength=k), 1
     )
@@ -70,13 +71,7 @@ def compare(learners: Placed, natives: Placed, k: int, alpha: float) -> Occupanc
         native_count > 0, squares / np.maximum(native_count, 1e-12), np.maximum(typical, 1e-12)
     )
 
-    return _compare_tables(learner_table, native_table, alpha, token_weight)
-
-
-def _compare_tables(
-    learner_table: Table, native_table: Table, alpha: float, token_weight: Table
-) -> Occupancy:
-    learner_count, native_count = learner_table.sum(axis=0), native_table.sum(axis=0)
+    learner_count = learner_table.sum(axis=0)
     learner_effect = _design_effect(learner_table, 1.0, alpha)
     native_effect = _design_effect(native_table, token_weight, alpha)
     x, y = learner_count / learner_effect, native_count / native_effect
