@@ -16,7 +16,17 @@ from numpy.typing import NDArray
 
 from app.settings import settings
 
-Shelf = Literal["recordings", "posteriorgrams", "clips", "models", "sweeps", "runs", "labellings"]
+Shelf = Literal[
+    "recordings",
+    "posteriorgrams",
+    "clips",
+    "models",
+    "sweeps",
+    "runs",
+    "labellings",
+    "assessments",
+    "teachers",
+]
 
 
 def key_of(*parts: object) -> str:

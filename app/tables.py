@@ -2,8 +2,11 @@
 
 from app.accounts import tables as accounts
 from app.annotation import tables as annotation
+from app.assessments import tables as assessments
 from app.corpora import tables as corpora
 from app.database import Table
+from app.detectors import tables as detectors
+from app.experiments import tables as experiments
 from app.jobs import tables as jobs
 from app.listening import tables as listening
 from app.models import tables as models
@@ -15,7 +18,10 @@ __all__ = [
     "Table",
     "accounts",
     "annotation",
+    "assessments",
     "corpora",
+    "detectors",
+    "experiments",
     "jobs",
     "listening",
     "models",

@@ -7,10 +7,11 @@ import threading
 import time
 
 import app.tables  # noqa: F401
+import worker.tasks  # noqa: F401
 from app.database import engine
 from app.jobs.broker import celery
 from app.jobs.lease import recover
-from worker.tasks import busy
+from worker.registry import busy
 
 _RECOVERY_SECONDS = 3
 

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from app.cli import corpora, models, phoneme_sets, runs, service, studies
+from app.cli import (
+    accounts,
+    assessments,
+    corpora,
+    custody,
+    experiments,
+    models,
+    phoneme_sets,
+    runs,
+    service,
+    studies,
+)
 
 cli = typer.Typer(
     help="Find, hear and test the sounds that language learners make between native phonemes.",
@@ -14,7 +25,18 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (service, corpora, runs, models, studies, phoneme_sets):
+for group in (
+    service,
+    corpora,
+    runs,
+    models,
+    studies,
+    phoneme_sets,
+    assessments,
+    experiments,
+    accounts,
+    custody,
+):
     cli.add_typer(group.commands)
 
 

@@ -13,9 +13,15 @@ from app.accounts import views as accounts
 from app.accounts.access import NotSignedIn, researcher
 from app.annotation import api as annotation_api
 from app.annotation import views as annotation
+from app.assessments import api as assessments_api
+from app.assessments import views as assessments
 from app.corpora import api as corpora_api
 from app.corpora import views as corpora
+from app.detectors import api as detectors_api
+from app.detectors import views as detectors
 from app.errors import Conflict, NotFound, one_line
+from app.experiments import api as experiments_api
+from app.experiments import views as experiments
 from app.explore import api as explore_api
 from app.explore import views as explore
 from app.jobs import api as jobs_api
@@ -23,6 +29,7 @@ from app.jobs import views as jobs
 from app.listening import views as listening
 from app.models import api as models_api
 from app.models import views as models
+from app.operations import views as operations
 from app.phoneme_sets import api as sets_api
 from app.phoneme_sets import views as sets
 from app.runs import api as runs_api
@@ -49,11 +56,25 @@ def create_app() -> FastAPI:
         app.add_exception_handler(kind, _answer_failure)
     for folder in ("css", "js", "vendor"):
         app.mount(f"/static/{folder}", StaticFiles(packages=[("phonoscope_static", folder)]))
-    for public in (listening.router, accounts.public):
+    for public in (listening.router, accounts.public, operations.public):
         app.include_router(public, include_in_schema=False)
 
     private = APIRouter(dependencies=[Depends(researcher)])
-    for feature in (accounts, corpora, runs, explore, annotation, sets, studies, models, jobs):
+    for feature in (
+        accounts,
+        corpora,
+        runs,
+        explore,
+        annotation,
+        sets,
+        studies,
+        models,
+        jobs,
+        assessments,
+        detectors,
+        experiments,
+        operations,
+    ):
         private.include_router(feature.router, include_in_schema=False)
     for feature in (
         corpora_api,
@@ -64,6 +85,9 @@ def create_app() -> FastAPI:
         studies_api,
         models_api,
         jobs_api,
+        assessments_api,
+        detectors_api,
+        experiments_api,
     ):
         private.include_router(feature.router, prefix="/api/v1")
 

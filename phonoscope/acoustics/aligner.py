@@ -38,6 +38,7 @@ class Aligned:
     samples: audio.Samples
     alignment: Alignment
     posteriorgram: NDArray[np.float32] | None  # the default model's, where it knows the phone set
+    hearing: "Hearing | None"  # the encoder's pass, for whatever else reads it
 
 
 @dataclass
@@ -86,6 +87,7 @@ class Aligner:
                 samples,
                 alignment,
                 hearing.posteriorgram(alignment) if hearing and is_arpabet else None,
+                hearing,
             )
 
         for (utterance, _), result in zip(

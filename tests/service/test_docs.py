@@ -31,7 +31,7 @@ def commands(group, words=("phonoscope",)):
 def test_every_command_setting_and_filter_is_documented():
     names = [name for name, _ in commands(get_command(cli))]
     names += [f"PHONOSCOPE_{name.upper()}" for name in Settings.model_fields]
-    assert [name for name in names if f"`{name}`" not in REFERENCE] == []
+    assert [name for name in names if f"`{name}`" not in "".join(PAGES.values())] == []
     assert [
         name
         for name in Search.model_fields

@@ -1,0 +1,1 @@
+"""Assessing recordings and corpora."""

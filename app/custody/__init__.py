@@ -1,0 +1,1 @@
+"""Looking after stored data: backups, erasure and clearing up."""

@@ -1,0 +1,1 @@
+"""Detectors that users train on their own labels."""

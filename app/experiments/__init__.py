@@ -1,0 +1,1 @@
+"""The experiments of Lee et al."""

@@ -1,0 +1,1 @@
+"""Which words and phones were off, and what was said instead."""

@@ -1,0 +1,1 @@
+"""Comparing a student with a teacher (Lee, Zhang and Glass, 2013)."""
