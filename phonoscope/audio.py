@@ -1,7 +1,10 @@
 """Reading recordings, and the one place where seconds become samples."""
 
 import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -17,35 +20,61 @@ def to_samples(seconds: float, rate: int) -> int:
     return round(seconds * rate)
 
 
-def _open(path: Path) -> soundfile.SoundFile:
+class _Recording(NamedTuple):
+    rate: int
+    length: int  # in samples
+    channels: int
+    between: Callable[[int, int], Samples]  # (samples, channels)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[_Recording]:
     try:
-        return soundfile.SoundFile(path)
-    except (soundfile.LibsndfileError, TypeError) as error:
-        raise PhonoscopeError(
-            "the file is damaged, or is not WAV, FLAC, MP3, Ogg, Opus, AIFF or SPHERE audio"
-        ) from error
+        file = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, TypeError):
+        file = None
+    if file is None:
+        from phonoscope.containers import decoded
+
+        whole, rate = decoded(path)
+        yield _Recording(
+            rate, len(whole), whole.shape[1], lambda a, b: np.asarray(whole[a:b], np.float32) / 2**15
+        )
+        return
+
+    def between(first: int, last: int) -> Samples:
+        # An MP3 frame draws on those before it, so what follows a seek is wrong for a while.
+        lead = file.samplerate if file.format == "MP3" else 0
+        try:
+            at = file.seek(max(first - lead, 0)) if file.seekable() else 0
+            return np.asarray(file.read(last - at, dtype="float32", always_2d=True))[first - at :]
+        except soundfile.LibsndfileError as error:
+            raise PhonoscopeError(f"the audio is damaged: {error.error_string}") from error
+
+    with file:
+        yield _Recording(file.samplerate, file.frames, file.channels, between)
 
 
 def measure(path: Path) -> tuple[float, int]:
-    """A recording's length in seconds and its sample rate, from its header."""
-    with _open(path) as file:
-        return file.frames / file.samplerate, file.samplerate
+    """A recording's length in seconds and its sample rate."""
+    with _open(path) as recording:
+        return recording.length / recording.rate, recording.rate
+
+
+def read_channels(path: Path, start: float = 0.0, end: float | None = None) -> tuple[Samples, int]:
+    """A stretch as it was recorded, shaped (samples, channels), and its rate."""
+    with _open(path) as recording:
+        last = recording.length if end is None else to_samples(end, recording.rate)
+        last = min(last, recording.length)
+        return recording.between(min(to_samples(start, recording.rate), last), last), recording.rate
 
 
 def read(
     path: Path, rate: int, start: float = 0.0, end: float | None = None, channel: int | None = None
 ) -> Samples:
     """Read a stretch of a recording at `rate`: one channel, or else the mean of them all."""
-    with _open(path) as file:
-        first = to_samples(start, file.samplerate)
-        count = -1 if end is None else to_samples(end, file.samplerate) - first
-        try:
-            file.seek(first)
-            block = file.read(count, dtype="float32", always_2d=True)
-        except soundfile.LibsndfileError as error:
-            raise PhonoscopeError(f"the audio is damaged: {error.error_string}") from error
-        mono = block.mean(axis=1) if channel is None else block[:, channel]
-        return resample(mono, file.samplerate, rate)
+    block, own_rate = read_channels(path, start, end)
+    return resample(block.mean(axis=1) if channel is None else block[:, channel], own_rate, rate)
 
 
 def resample(samples: Samples, rate: float, new_rate: float) -> Samples:

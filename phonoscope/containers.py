@@ -1,0 +1,65 @@
+"""Decoding what libsndfile cannot, such as M4A and WebM, with FFmpeg's libraries."""
+
+import tempfile
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from phonoscope.errors import PhonoscopeError
+
+Decoded = tuple[NDArray[np.int16], int]  # (samples, channels), and the sample rate
+
+# A playlist or a concat script would have FFmpeg open whatever files and URLs it names.
+_SELF_CONTAINED = {
+    "format_whitelist": "mov,matroska,aac,asf,amr,nistsphere,wav,ogg,flac",
+    "protocol_whitelist": "none",
+}
+# A few megabytes of compressed silence can decode to a full disk.
+MAX_DECODED_BYTES = 4 * 2**30
+_one_at_a_time = [threading.Lock() for _ in range(16)]
+
+
+def decoded(path: Path) -> Decoded:
+    """The whole recording: a browser's WebM states no length, and cannot be sought exactly."""
+    status = path.stat()
+    with _one_at_a_time[hash(path) % len(_one_at_a_time)]:
+        return _decoded(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=8)
+def _decoded(path: Path, size: int, modified: int) -> Decoded:
+    with path.open("rb") as source, tempfile.TemporaryFile() as scratch:
+        rate, channels = _decode(source, scratch)
+        scratch.flush()
+        return np.memmap(scratch, np.int16, "r").reshape(-1, channels), rate
+
+
+def _decode(source: IO[bytes], scratch: IO[bytes]) -> tuple[int, int]:
+    try:
+        container = av.open(source, "r", options=_SELF_CONTAINED)
+    except (av.FFmpegError, OSError) as error:
+        raise PhonoscopeError(
+            "the file is damaged, or is not WAV, FLAC, MP3, Ogg, Opus, AIFF, SPHERE, M4A or WebM"
+            " audio"
+        ) from error
+    resampler, shape = av.AudioResampler("s16"), (0, 0)
+    with container:
+        try:
+            for frame in container.decode(audio=0) if container.streams.audio else ():
+                shape = frame.sample_rate, frame.layout.nb_channels
+                for converted in resampler.resample(frame):
+                    scratch.write(converted.to_ndarray().tobytes())
+                if scratch.tell() > MAX_DECODED_BYTES:
+                    break
+        except (av.FFmpegError, ValueError) as error:
+            raise PhonoscopeError("the audio is damaged, and cannot be decoded to its end") from error
+    if scratch.tell() > MAX_DECODED_BYTES:
+        raise PhonoscopeError(f"the audio decodes to over {MAX_DECODED_BYTES >> 30} GiB; split it")
+    if not scratch.tell():
+        raise PhonoscopeError("the file holds no sound")
+    return shape
