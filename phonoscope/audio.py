@@ -38,7 +38,10 @@ def _open(path: Path) -> Iterator[_Recording]:
 
         whole, rate = decoded(path)
         yield _Recording(
-            rate, len(whole), whole.shape[1], lambda a, b: np.asarray(whole[a:b], np.float32) / 2**15
+            rate,
+            len(whole),
+            whole.shape[1],
+            lambda a, b: np.asarray(whole[a:b], np.float32) / 2**15,
         )
         return
 

@@ -57,7 +57,9 @@ def _decode(source: IO[bytes], scratch: IO[bytes]) -> tuple[int, int]:
                 if scratch.tell() > MAX_DECODED_BYTES:
                     break
         except (av.FFmpegError, ValueError) as error:
-            raise PhonoscopeError("the audio is damaged, and cannot be decoded to its end") from error
+            raise PhonoscopeError(
+                "the audio is damaged, and cannot be decoded to its end"
+            ) from error
     if scratch.tell() > MAX_DECODED_BYTES:
         raise PhonoscopeError(f"the audio decodes to over {MAX_DECODED_BYTES >> 30} GiB; split it")
     if not scratch.tell():

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from app.corpora.tables import Corpus, Speaker, Token, Utterance
@@ -49,21 +49,46 @@ def speakers_of(db: Session, corpus_id: int) -> Sequence[Speaker]:
     ).all()
 
 
-def aligned_utterances(db: Session, corpus_id: int) -> list[AlignedUtterance]:
-    return _aligned(db, Utterance.corpus_id == corpus_id)
-
-
-def _aligned(db: Session, is_wanted: ColumnElement[bool]) -> list[AlignedUtterance]:
-    utterances = {
-        utterance.id: utterance for utterance in db.scalars(select(Utterance).where(is_wanted))
+def recount(db: Session, corpus: Corpus) -> None:
+    """Bring the totals in the corpus's report up to date with its rows."""
+    own = Utterance.corpus_id == corpus.id
+    utterances, speakers, seconds = db.execute(
+        select(
+            func.count(),
+            func.count(Utterance.speaker_id.distinct()),
+            func.sum(Utterance.end - Utterance.start),
+        ).where(own)
+    ).one()
+    corpus.report = corpus.report | {
+        "utterances": utterances,
+        "speakers": speakers,
+        "seconds": round(seconds or 0, 3),
+        "tokens": db.scalar(select(func.count(Token.id)).join(Utterance).where(own)),
     }
+
+
+def aligned_utterances(
+    db: Session, corpus_id: int, tokens: int | None = None
+) -> list[AlignedUtterance]:
+    """A corpus grows at its end. `tokens` gives it as it was when it had that many."""
+    return _aligned(db, Utterance.corpus_id == corpus_id, tokens)
+
+
+def _aligned(
+    db: Session, is_wanted: ColumnElement[bool], limit: int | None = None
+) -> list[AlignedUtterance]:
     columns = (getattr(Token, name) for name in alignment.Token._fields)
     rows = db.execute(
         select(Token.utterance_id, Token.id, *columns)
         .join(Utterance)
         .where(is_wanted)
         .order_by(Token.id)
+        .limit(limit)
     )
+    # Read second, so that an import between the two leaves no token without its utterance.
+    utterances = {
+        utterance.id: utterance for utterance in db.scalars(select(Utterance).where(is_wanted))
+    }
     aligned = []
     for utterance_id, group in groupby(rows, key=lambda row: row[0]):
         tokens = list(group)
