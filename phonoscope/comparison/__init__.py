@@ -1,1 +1,1 @@
-"""Comparing a student with a teacher (Lee, Zhang and Glass, 2013)."""
+"""Mispronounced words found by comparing a student with a teacher, after Lee et al. (2013)."""

@@ -8,6 +8,7 @@ from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.audio import Samples
 
 COEFFICIENTS = 13
+WITH_DELTAS = 3 * COEFFICIENTS
 
 
 def mfcc(samples: Samples) -> NDArray[np.float32]:
@@ -24,3 +25,15 @@ def mfcc(samples: Samples) -> NDArray[np.float32]:
         [extractor.get_frame(t) for t in range(extractor.num_frames_ready)], np.float32
     )
     return np.asarray(frames - frames.mean(axis=0))
+
+
+def with_deltas(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(frames, 13) -> Lee et al.'s (frames, 39), with first and second derivatives."""
+    first = _slope(features)
+    return np.hstack([features, first, _slope(first)])
+
+
+def _slope(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Of the least-squares line through five frames."""
+    padded = np.pad(features, ((2, 2), (0, 0)), mode="edge")
+    return np.asarray((padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10)
