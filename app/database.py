@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import (
@@ -19,6 +19,7 @@ from sqlalchemy import (
     NullPool,
     create_engine,
     event,
+    make_url,
 )
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
@@ -27,8 +28,21 @@ from app.settings import settings
 from phonoscope.errors import PhonoscopeError
 
 _BUSY_SECONDS = 60
-# SQLite polls for its write lock with growing sleeps; threads of one process queue here instead.
-_sqlite_writer = threading.RLock()
+
+# The code checks and then writes, which is right only if writers take turns. SQLite makes them, and
+# on PostgreSQL these advisory locks do. A job's results and listeners' answers share no rows, so
+# there neither waits for the other. "one row" is for statements that are right by themselves.
+Lane = Literal["all", "results", "listening", "one row"]
+_MIGRATION, _RESULTS, _LISTENING = range(0x50484F00, 0x50484F03)
+_LOCKS: dict[Lane, tuple[int, ...]] = {
+    "all": (_RESULTS, _LISTENING),
+    "results": (_RESULTS,),
+    "listening": (_LISTENING,),
+    "one row": (),
+}
+# Threads of one process queue here: SQLite polls for its write lock with growing sleeps, and
+# PostgreSQL would spend a connection on each.
+_turns: dict[Lane, AbstractContextManager[object]] = {lane: threading.RLock() for lane in _LOCKS}
 
 
 def now() -> datetime:
@@ -67,33 +81,58 @@ def get(db: Session, table: type[Row], key: int) -> Row:
 
 @contextmanager
 def reading() -> Iterator[Session]:
+    """Sees the database as it was at the first query."""
     with Session(engine()) as db:
         yield db
 
 
 @contextmanager
-def writing() -> Iterator[Session]:
+def writing(lane: Lane = "all") -> Iterator[Session]:
     """A transaction that is on disk when the block ends. Answer the user only after it."""
     writer = engine().execution_options(immediate=True)
+    is_sqlite = writer.name == "sqlite"
     with (
-        _sqlite_writer if writer.name == "sqlite" else nullcontext(),
+        _turns["all" if is_sqlite else lane],
         Session(writer, expire_on_commit=False) as db,
         db.begin(),
     ):
+        if not is_sqlite:
+            # A snapshot would date from before the lock was granted.
+            connection = db.connection(execution_options={"isolation_level": "READ COMMITTED"})
+            _lock(connection, *_LOCKS[lane])
         yield db
+
+
+def _lock(connection: Connection, *keys: int) -> None:
+    for key in keys:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({key})")
+
+
+def database_url() -> URL:
+    embedded = URL.create("sqlite", database=str(settings().home / "phonoscope.db"))
+    return _with_driver(settings().database_url or embedded)
+
+
+def _with_driver(given: str | URL) -> URL:
+    url = make_url(given)
+    is_plain = url.drivername in ("postgres", "postgresql")
+    return url.set(drivername="postgresql+psycopg") if is_plain else url
 
 
 @cache
 def engine() -> Engine:
-    home = settings().home
-    url = settings().database_url or URL.create("sqlite", database=str(home / "phonoscope.db"))
-    with FileLock(home / "migration.lock"):
+    url = database_url()
+    with FileLock(settings().home / "migration.lock"):
         migrate(url)
     return connect(url, foreign_keys=True, pool_size=10, max_overflow=-1)
 
 
 def connect(url: str | URL, foreign_keys: bool, **options: Any) -> Engine:
-    made = create_engine(url, **options)
+    url = _with_driver(url)
+    if url.get_backend_name() != "sqlite":
+        options = {"isolation_level": "REPEATABLE READ", "pool_pre_ping": True} | options
+    # Parameters in an error would carry listeners' keys into the log.
+    made = create_engine(url, hide_parameters=True, **options)
     if made.name != "sqlite":
         return made
 
@@ -127,7 +166,12 @@ def migrate(url: str | URL, revision: str = "head") -> None:
         "script_location", str(files("phonoscope_migrations")).replace("%", "%%")
     )
     # With foreign keys on, rebuilding a SQLite table deletes its children: here, the votes.
-    with connect(url, foreign_keys=False, poolclass=NullPool).begin() as connection:
+    with connect(url, foreign_keys=False, poolclass=NullPool).connect() as connection:
+        if connection.dialect.name != "sqlite":
+            # Other machines start at the same moment, and a file lock may not reach them.
+            _lock(connection.execution_options(isolation_level="READ COMMITTED"), _MIGRATION)
+        else:
+            connection.begin()
         config.attributes["connection"] = connection
         try:
             command.upgrade(config, revision)
@@ -135,3 +179,4 @@ def migrate(url: str | URL, revision: str = "head") -> None:
             raise PhonoscopeError(
                 f"the database was written by a newer Phonoscope; upgrade this one ({error})"
             ) from error
+        connection.commit()

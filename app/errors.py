@@ -11,6 +11,10 @@ class Conflict(PhonoscopeError):
     """The request is sound, but the thing is in no state to take it."""
 
 
+class Unavailable(PhonoscopeError):
+    """The request is sound, but the server cannot take it now. It may be sent again."""
+
+
 def one_line(error: BaseException) -> str:
     # pydantic's and FastAPI's validation errors share this method, and no base class.
     if callable(problems := getattr(error, "errors", None)):

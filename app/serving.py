@@ -1,4 +1,4 @@
-"""Running the web server, with a worker beside it."""
+"""Running the web server, with its two workers beside it."""
 
 import gc
 import socket
@@ -15,6 +15,8 @@ from app.web.application import create_app
 from phonoscope.errors import PhonoscopeError
 
 _RESTART_SECONDS = 2
+# The workers' imports would compete with the first request.
+_HEAD_START_SECONDS = 0.3
 
 
 def serve(
@@ -49,8 +51,8 @@ def serve(
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     stopping = threading.Event()
-    if worker_command:
-        threading.Thread(target=_keep_running, args=[worker_command, stopping], daemon=True).start()
+    for command in [worker_command, [*worker_command, "--short"]] if worker_command else ():
+        threading.Thread(target=_keep_running, args=[command, stopping], daemon=True).start()
     # No access log: it would hold listeners' addresses and links.
     config = uvicorn.Config(
         application, access_log=False, log_level="warning", timeout_graceful_shutdown=5
@@ -65,6 +67,7 @@ def serve(
 
 
 def _keep_running(command: list[str], stopping: threading.Event) -> None:
+    stopping.wait(_HEAD_START_SECONDS)
     while not stopping.is_set():
         # In a session of its own it does not see Ctrl-C, and ends when this process's pipe closes.
         with subprocess.Popen(

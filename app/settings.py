@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     encoder: Path | None = None
     lease_seconds: float = Field(20, ge=1)
     max_upload_mb: int = Field(4096, ge=1)
+    requests_a_minute: int = Field(60_000, ge=0)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import settings as hypothesis
 from app import scripting
 from app.database import engine
 from app.demo.speech import synthesise_corpus
+from app.jobs import short
 from app.jobs.broker import celery
 from app.settings import settings
 from app.web.application import create_app
@@ -84,6 +86,24 @@ def api(application, request):
         request.getfixturevalue("run")  # It replaces the database, so it must come first.
     headers = {"Authorization": f"Bearer {new_token()}"}
     return TestClient(application, base_url="http://testserver/api/v1", headers=headers)
+
+
+@pytest.fixture
+def short_worker(api):
+    """Answers short requests in a thread, which spares a process that would load the model."""
+    import worker.tasks  # noqa: F401
+
+    ended = threading.Event()
+
+    def answer_all():
+        while not ended.wait(short.POLLING_SECONDS):
+            short.answer_next()
+
+    thread = threading.Thread(target=answer_all)
+    thread.start()
+    yield
+    ended.set()
+    thread.join()
 
 
 @pytest.fixture

@@ -1,18 +1,24 @@
-"""Making a Celery task of a kind of job."""
+"""Telling the worker what it can do: kinds of job, of shard and of short request."""
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from app.jobs import errands
 from app.jobs.broker import celery
 from app.jobs.lease import perform
 from app.jobs.work import Publish
 from phonoscope.progress import Progress
 
-# Held while a job runs.
+Request = TypeVar("Request")
+Answer = TypeVar("Answer")
+
+# Held while a job or a shard runs.
 busy = threading.Lock()
+# Run once by a worker for short requests, so that the first request is as quick as the rest.
+warm_ups: list[Callable[[], object]] = []
 
 
 def register(kind: str, request: type[BaseModel], work: Callable[[Any, Progress], Publish]) -> None:
@@ -21,3 +27,13 @@ def register(kind: str, request: type[BaseModel], work: Callable[[Any, Progress]
             perform(job_id, lambda stored, progress: work(request.model_validate(stored), progress))
 
     celery().task(task, name=kind)
+
+
+def register_shards(task: errands.Task[Any, Any]) -> None:
+    errands.known[task.kind] = task
+
+
+def register_short(
+    kind: str, request: type[Request], answer: type[Answer], work: Callable[[Request], Answer]
+) -> None:
+    errands.known[kind] = errands.Task(kind, request, answer, lambda asked, _: work(asked))

@@ -42,22 +42,26 @@ def demo(
 def serve(
     host: Host = "127.0.0.1",
     port: Port = 8000,
-    worker: Annotated[bool, typer.Option(help="Start a worker too.")] = True,
+    worker: Annotated[bool, typer.Option(help="Start two workers too.")] = True,
 ) -> None:
-    """Start the pages, REST and a worker."""
+    """Start the pages, REST, a worker for jobs and one for short requests."""
     from app import serving
 
     serving.serve(host, port, _WORKER if worker else None)
 
 
 @commands.command()
-def worker() -> None:
+def worker(
+    short: Annotated[
+        bool, typer.Option("--short", help="Answer short requests only, with the model loaded.")
+    ] = False,
+) -> None:
     """Start one more worker for background jobs."""
     from app.database import engine
 
     engine()  # A bad setting fails here, in one line.
-    remark("Waiting for jobs")
-    os.execv(sys.executable, _WORKER)
+    remark("Waiting for short requests" if short else "Waiting for jobs")
+    os.execv(sys.executable, [*_WORKER, "--short"] if short else _WORKER)
 
 
 @commands.command()

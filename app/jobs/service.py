@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from app import uploads
 from app.database import get, writing
 from app.errors import Conflict
-from app.jobs import broker
+from app.jobs import broker, shards
 from app.jobs.tables import Job
 
 _STOPPED = ("failed", "cancelled")
@@ -68,5 +68,6 @@ def _move(job_id: int, states: tuple[str, ...], verb: str, **changes: object) ->
             .returning(Job.id)
         ):
             raise Conflict(f"a job that is {job.state} cannot be {verb}")
+        shards.clear(db)
         db.refresh(job)
     return job
