@@ -1,72 +1,169 @@
 """Data folders for the tests. All speech in them is synthesised, and all votes are simulated."""
 
 import os
+import pickle
 import shutil
 import threading
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
+from filelock import FileLock
 from hypothesis import settings as hypothesis
+from redis import Redis
 
 from app import scripting
-from app.database import engine
+from app.database import migrate
 from app.demo.speech import synthesise_corpus
 from app.jobs import short
-from app.jobs.broker import celery
-from app.settings import settings
 from app.web.application import create_app
+from benchmarks import servers
 from phonoscope.progress import unreported
+from tests.folders import data_folder, fill_from
 from tests.helpers import new_token
 
 hypothesis.register_profile("quick", derandomize=True, max_examples=40, deadline=None)
 hypothesis.load_profile("quick")
 
+DATABASES = ("sqlite", "postgresql")
 
-@contextmanager
-def data_folder(path):
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("PHONOSCOPE_")]:
-            if name != "PHONOSCOPE_ENCODER":
-                patch.delenv(name)
-        patch.setenv("PHONOSCOPE_HOME", str(path))
-        for cached in (settings, engine, celery):
-            cached.cache_clear()
-        yield path
-        if engine.cache_info().currsize:
-            engine().dispose()
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database",
+        choices=[*DATABASES, "both"],
+        default="sqlite",
+        help="where the service's tests run; postgresql starts PostgreSQL and Redis on loopback",
+    )
+    parser.addoption(
+        "--keep-built", type=Path, metavar="FOLDER", help="keep the slow fixtures for the next run"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only_on(database): it concerns this database alone")
+    config.addinivalue_line("markers", "either_database: slow, so `both` runs it on one")
+
+
+def pytest_generate_tests(metafunc):
+    chosen, test = metafunc.config.getoption("database"), metafunc.definition
+    if only := test.get_closest_marker("only_on"):
+        databases = only.args
+    elif chosen != "both":
+        databases = () if chosen == "sqlite" or "library" in test.path.parts else (chosen,)
+    elif test.path.parent.name == "service":
+        databases = DATABASES[1:] if test.get_closest_marker("either_database") else DATABASES
+    else:
+        databases = ()
+    if databases:
+        metafunc.parametrize("database", databases, indirect=True)
+
+
+@pytest.fixture
+def database(request):
+    return getattr(request, "param", "sqlite")
+
+
+@pytest.fixture(scope="session")
+def postgresql(pytestconfig):
+    if not (servers.postgresql_programs() and shutil.which("redis-server")):
+        leave = pytest.skip if pytestconfig.getoption("database") == "sqlite" else pytest.fail
+        leave("PostgreSQL or Redis is not installed")
+    with servers.postgresql(durable=False) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_url(postgresql):
+    with servers.redis() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def migrated(postgresql):
+    migrate(url := postgresql.new_database())
+    return url
+
+
+@pytest.fixture
+def new_postgresql(postgresql):
+    """Call it for the URL of a new, empty database."""
+    made = []
+
+    def new(*copy_of):
+        made.append(postgresql.new_database(*copy_of))
+        return made[-1]
+
+    yield new
+    for url in made:
+        postgresql.drop(url)
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, database, request):
     """No test can reach the data folder of whoever runs it."""
-    with data_folder(tmp_path_factory.mktemp("home")) as path:
+    urls = []
+    if database == "postgresql":
+        new, migrated, broker = map(
+            request.getfixturevalue, ("new_postgresql", "migrated", "redis_url")
+        )
+        with Redis.from_url(broker) as client:
+            client.flushall()
+        urls = [new(migrated), broker]
+    with data_folder(tmp_path_factory.mktemp("home"), *urls) as path:
         yield path
 
 
 @pytest.fixture(scope="session")
-def speech(tmp_path_factory):
-    """`learners` with errors planted, and `natives` without."""
-    folder = tmp_path_factory.mktemp("speech")
-    synthesise_corpus(folder / "learners", 6, 6, unreported)
-    synthesise_corpus(folder / "natives", 3, 5, unreported, seed=1, errors=False)
-    return folder
+def built_once(tmp_path_factory, pytestconfig):
+    """`built_once(name, build)` gives a folder and what `build(folder)` returned.
+
+    Under pytest-xdist one process builds it, and the others wait. Nothing may change it afterwards.
+    """
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    shared = (pytestconfig.getoption("keep_built") or shared).resolve()
+
+    def once(name, build):
+        folder, result = shared / f"{name}-built", shared / f"{name}.pickle"
+        with FileLock(shared / f"{name}.lock"):
+            if not result.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                result.write_bytes(pickle.dumps(build(folder)))
+        return folder, pickle.loads(result.read_bytes())
+
+    return once
 
 
 @pytest.fixture(scope="session")
-def finished_home(speech, tmp_path_factory):
-    with data_folder(tmp_path_factory.mktemp("finished")) as path:
-        scripting.import_corpus(speech / "learners", "learners", synthetic=True)
-        scripting.import_corpus(speech / "natives", "natives", synthetic=True, native=True)
-        return path, scripting.discover("learners", k=50)
+def speech(built_once):
+    """`learners` with errors planted, and `natives` without."""
+
+    def build(folder):
+        synthesise_corpus(folder / "learners", 6, 6, unreported)
+        synthesise_corpus(folder / "natives", 3, 5, unreported, seed=1, errors=False)
+
+    return built_once("speech", build)[0]
+
+
+@pytest.fixture(scope="session")
+def finished_home(speech, built_once):
+    def build(folder):
+        with data_folder(folder):
+            scripting.import_corpus(speech / "learners", "learners", synthetic=True)
+            scripting.import_corpus(speech / "natives", "natives", synthetic=True, native=True)
+            return scripting.discover("learners", k=50)
+
+    return built_once("finished", build)
 
 
 @pytest.fixture
 def run(finished_home, home):
     """Fills the test's data folder with two corpora and a run, and gives that run's report."""
     path, report = finished_home
-    shutil.copytree(path, home, dirs_exist_ok=True)
+    fill_from(path)
     return report
 
 

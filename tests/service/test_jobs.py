@@ -1,5 +1,3 @@
-import shutil
-import socket
 import threading
 from datetime import timedelta
 
@@ -8,9 +6,7 @@ from sqlalchemy import update
 
 from app.database import now, writing
 from app.jobs import lease
-from app.jobs.broker import celery
 from app.jobs.tables import Job
-from app.settings import settings
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import COMMAND, answer, eventually, running
 
@@ -33,24 +29,7 @@ def queued(api):
     answer(api.post("corpora", data={"name": "x"}, files={"files": ("a.wav", b"")}))
 
 
-@pytest.fixture(params=["embedded", "redis"])
-def broker(request, monkeypatch, tmp_path):
-    if request.param == "embedded":
-        yield
-        return
-    if not shutil.which("redis-server"):
-        pytest.skip("redis-server is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--dir", tmp_path) as redis:
-        next(line for line in redis.stdout if "Ready to accept" in line)
-        monkeypatch.setenv("PHONOSCOPE_BROKER_URL", f"redis://127.0.0.1:{port}")
-        settings.cache_clear()
-        celery.cache_clear()
-        yield
-
-
-def test_a_killed_workers_job_is_finished_by_the_next(run, api, broker, monkeypatch):
+def test_a_killed_workers_job_is_finished_by_the_next(run, api, monkeypatch):
     monkeypatch.setenv("PHONOSCOPE_LEASE_SECONDS", "3")
     answer(api.post("runs", json=RUN | {"unit": "frame", "restarts": 100, "resamples": 100}))
     with running(COMMAND, "worker"):

@@ -178,6 +178,7 @@ def test_the_headphone_check_flags_but_does_not_stop_a_listener(
     assert answer(api.get("studies/1/listeners"))["items"][0]["headphones"] == outcome
 
 
+@pytest.mark.only_on("sqlite")
 def test_withdrawing_erases_a_listener_from_the_disk_and_no_address_is_stored(api, home):
     study = tone_study(api)
     leaving = Listener(api, study, "?PROLIFIC_PID=secretpid", ABOUT | {"first_language": "Klingon"})
