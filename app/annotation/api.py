@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Response
 
-from app.accounts.access import Researcher
+from app.accounts.access import Annotator
 from app.annotation import queues, service, standing
 from app.annotation.records import AnnotationRecord, annotations_csv, record_of
 from app.corpora.tables import Corpus, Token
@@ -10,17 +10,18 @@ from app.web.pages import Db, download
 from app.web.rest import Page, Paging, paged, sliced
 
 router = APIRouter(tags=["annotation"])
+for_annotators = APIRouter(tags=["annotation"])
 
 
-@router.post("/tokens/{token_id}/annotations", status_code=201)
+@for_annotators.post("/tokens/{token_id}/annotations", status_code=201)
 def post_annotation(
-    db: Db, account: Researcher, token_id: int, body: service.NewAnnotation
+    db: Db, account: Annotator, token_id: int, body: service.NewAnnotation
 ) -> AnnotationRecord:
     return record_of(service.annotate(token_id, account, body), get(db, Token, token_id))
 
 
-@router.post("/annotations/{annotation_id}/undo")
-def post_undo(db: Db, account: Researcher, annotation_id: int) -> AnnotationRecord:
+@for_annotators.post("/annotations/{annotation_id}/undo")
+def post_undo(db: Db, account: Annotator, annotation_id: int) -> AnnotationRecord:
     undone = service.undo(account, annotation_id)
     return record_of(undone, get(db, Token, undone.token_id))
 

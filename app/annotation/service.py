@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from app.accounts.access import Forbidden
 from app.accounts.tables import Account
 from app.annotation.tables import Annotation, Queue
 from app.corpora.service import AlignedUtterance, utterance_of
@@ -41,6 +42,8 @@ class NewAnnotation(BaseModel):
 
 
 def annotate(token_id: int, account: Account, new: NewAnnotation) -> Annotation:
+    if not account.is_researcher and (new.queue is None or new.kind == "settlement"):
+        raise Forbidden("an annotator labels the tokens of a queue, and a researcher settles them")
     with writing() as db:
         token = get(db, Token, token_id)
         row = Annotation(

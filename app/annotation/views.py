@@ -3,23 +3,27 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.access import Researcher
+from app.accounts.access import Annotator, Researcher
 from app.accounts.tables import Account
 from app.annotation import queues, service, standing
 from app.annotation.tables import Queue
-from app.corpora.service import tokens_by_id, utterance_of
+from app.corpora.api import Seconds
+from app.corpora.service import stretch_of, tokens_by_id, utterance_of
+from app.corpora.tables import Token
 from app.database import get
 from app.errors import NotFound
 from app.explore.search import Search
 from app.explore.token_picture import picture_of
 from app.runs.tables import Run
 from app.web.forms import Fields, values_for
-from app.web.pages import Db, page, redirect
+from app.web.pages import Db, page, redirect, wav
 from phonoscope.listening.pools import pair_of
 
 router = APIRouter()
+for_annotators = APIRouter()
 Start = Annotated[int, Query(ge=0)]
 _DISPUTES_A_PAGE = 40
 
@@ -58,29 +62,51 @@ def make_queue(request: Request, run_id: int, form: Fields) -> Response:
     return redirect(request, "labels_page", run_id=run_id)
 
 
-@router.get("/queues/{queue_id}")
+@for_annotators.get("/queues")
+def queues_page(request: Request, db: Db, account: Annotator) -> Response:
+    every = db.scalars(select(Queue).order_by(Queue.id.desc())).all()
+    left = [(queue, len(queues.awaiting(db, queue, account.name))) for queue in every]
+    return page(request, "annotation/queues.html", queues=left)
+
+
+@for_annotators.get("/queues/{queue_id}")
 def resume_queue(
     request: Request,
     db: Db,
-    account: Researcher,
+    account: Annotator,
     queue_id: int,
     after: Annotated[int, Query(ge=-1)] = -1,
 ) -> Response:
     queue = get(db, Queue, queue_id)
     if not (places := queues.awaiting(db, queue, account.name)):
+        if not account.is_researcher:
+            return redirect(request, "queues_page")
         return redirect(request, "labels_page", run_id=queue.run_id)
     place = next((at for at in places if at > after), places[0])
     return redirect(request, "queue_page", queue_id=queue_id, place=place)
 
 
-@router.get("/queues/{queue_id}/{place}")
-def queue_page(
-    request: Request, db: Db, account: Researcher, queue_id: int, place: int, whole: bool = False
+@for_annotators.get("/queues/{queue_id}/{place}/utterance.wav")
+def queue_audio(
+    db: Db, queue_id: int, place: int, start: Seconds = 0, end: Seconds = 1e6
 ) -> Response:
-    queue = get(db, Queue, queue_id)
+    """All that an annotator can hear."""
+    token_id, *_ = _item(get(db, Queue, queue_id), place)
+    return wav(stretch_of(get(db, Token, token_id).utterance, start, end))
+
+
+def _item(queue: Queue, place: int) -> list[Any]:
     if not 0 <= place < len(queue.items):
         raise NotFound(f"the queue has no token {place + 1}")
-    token_id, *pair = queue.items[place]
+    return list(queue.items[place])
+
+
+@for_annotators.get("/queues/{queue_id}/{place}")
+def queue_page(
+    request: Request, db: Db, account: Annotator, queue_id: int, place: int, whole: bool = False
+) -> Response:
+    queue = get(db, Queue, queue_id)
+    token_id, *pair = _item(queue, place)
     latest = service.latest_own(db, account, queue.token_ids)
     return page(
         request,
@@ -133,12 +159,12 @@ def _token_context(
     }
 
 
-@router.post("/tokens/{token_id}/annotations", status_code=204)
-def annotate(account: Researcher, token_id: int, form: Fields) -> None:
+@for_annotators.post("/tokens/{token_id}/annotations", status_code=204)
+def annotate(account: Annotator, token_id: int, form: Fields) -> None:
     new = service.NewAnnotation(**values_for(service.NewAnnotation, form))
     service.annotate(token_id, account, new)
 
 
-@router.post("/annotations/{annotation_id}/undo", status_code=204)
-def undo(account: Researcher, annotation_id: int) -> None:
+@for_annotators.post("/annotations/{annotation_id}/undo", status_code=204)
+def undo(account: Annotator, annotation_id: int) -> None:
     service.undo(account, annotation_id)

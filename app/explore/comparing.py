@@ -59,7 +59,7 @@ def of_runs(first: Run, second: Run) -> Comparison:
         if finding is None:
             return None
         tokens = finding.evidence.tokens
-        return _side(run, finding, tokens, tokens / run.corpus.report["tokens"])
+        return _side(run, finding, tokens, tokens / len(run.tokens))
 
     pairs = match_clusters(
         in_reading_order(first.findings),

@@ -33,8 +33,10 @@ def learner_groups(db: Session, run: Run) -> LearnerGroups:
 
 def _read(db: Session, run: Run) -> LearnerGroups:
     query = select(Speaker.name, Speaker.attributes).filter_by(corpus_id=run.corpus_id)
-    attributes = {name: values for name, values in db.execute(query)}  # noqa: C416
-    by_attribute = speaker_groups(run.tokens.speakers.tolist(), attributes)
+    # The corpus may have gained speakers since the run.
+    known, names = dict(db.execute(query).all()), run.tokens.speakers.tolist()
+    attributes = {name: known[name] for name in names}
+    by_attribute = speaker_groups(names, attributes)
     return LearnerGroups(
         attributes,
         {

@@ -47,21 +47,24 @@ def submit(request: LabelRequest) -> Job:
 
 
 def clusters_of(db: Session, eps: Eps, corpus: Corpus) -> list[int]:
-    if corpus.id == eps.run.corpus_id:
-        return list(eps.run.tokens.cluster.tolist())
-    if (labelling := db.get(Labelling, (eps.id, corpus.id))) is None:
+    """Of the corpus's first tokens: those that it had when it was clustered or labelled."""
+    own = eps.run.tokens.cluster.tolist() if corpus.id == eps.run.corpus_id else []
+    labelling = db.get(Labelling, (eps.id, corpus.id))
+    if not (own or labelling):
         raise NotFound(f"{corpus.name} has not been labelled with this version of {eps.name}")
-    return list(np.load(store.path_of("labellings", labelling.key)).tolist())
+    placed = np.load(store.path_of("labellings", labelling.key)).tolist() if labelling else []
+    return [*own, *placed[len(own) :]]
 
 
 def labelled(db: Session, eps: Eps, corpus: Corpus) -> Iterator[Labelled]:
     """Each utterance with its annotators' boundaries, and each token's label and id."""
-    clusters = iter(clusters_of(db, eps, corpus))
+    placed = clusters_of(db, eps, corpus)
+    clusters = iter(placed)
     moves: dict[int, list[Annotation]] = defaultdict(list)
     for move in annotation.moves_among(db, annotation.in_corpus(corpus.id)):
         moves[move.token_id].append(move)
     phones = eps.run.phone_set
-    for each in corpora.aligned_utterances(db, corpus.id):
+    for each in corpora.aligned_utterances(db, corpus.id, len(placed)):
         own = sorted(
             (m for t in each.token_ids for m in moves.get(t, ())), key=lambda move: move.id
         )

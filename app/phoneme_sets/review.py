@@ -128,9 +128,9 @@ def under_review(db: Session, run: Run, also: int | None = None) -> list[UnderRe
                 )
             )
     found, labels = standings(db, run.corpus_id), defaultdict[int, Counter[str]](Counter)
-    clusters = run.tokens.cluster[run.tokens.rows_of(list(found))].tolist()
-    for cluster, standing in zip(clusters, found.values(), strict=True):
-        if outcome := standing.outcome:
+    table, rows = run.tokens, run.tokens.rows_of(list(found))
+    for cluster, token in zip(table.cluster[rows].tolist(), table.id[rows].tolist(), strict=True):
+        if outcome := found[token].outcome:
             labels[cluster][outcome] += 1
     decisions = decisions_of(db, run.id)
     listed = {also, *verdicts, *decisions}

@@ -19,6 +19,7 @@ from app.runs.tables import Cluster, Run
 from phonoscope.discovery.pipeline import discover
 from phonoscope.discovery.reference import read_reference
 from phonoscope.discovery.units import LearnerUnits, gather
+from phonoscope.errors import PhonoscopeError
 from phonoscope.exploring.token_table import tabulate
 from phonoscope.progress import Progress
 from phonoscope.shipped import REFERENCE
@@ -31,6 +32,9 @@ def run_discovery(request: RunRequest, progress: Progress) -> Publish:
         native_utterances = aligned_utterances(db, native.id) if native else []
         hertz = formants_of(db, corpus.id)
         metadata = {speaker.name: speaker.attributes for speaker in speakers_of(db, corpus.id)}
+    for source, speech in ((corpus, utterances), (native, native_utterances)):
+        if source and not speech:
+            raise PhonoscopeError(f"{source.name} has no aligned utterance to cluster")
 
     def units_of(speech: list[AlignedUtterance]) -> LearnerUnits:
         return gather(

@@ -53,5 +53,5 @@ def write_textgrids(db: Session, run: Run, folder: Path) -> list[Path]:
 
 def _clustered(db: Session, run: Run) -> Iterator[tuple[AlignedUtterance, list[Finding]]]:
     findings, clusters = run.findings, iter(run.tokens.cluster.tolist())
-    for each in aligned_utterances(db, run.corpus_id):
+    for each in aligned_utterances(db, run.corpus_id, len(run.tokens)):
         yield each, [findings[next(clusters)] for _ in each.alignment]

@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from app.accounts import access, admin
 from app.accounts import views as accounts
-from app.accounts.access import NotSignedIn, researcher
 from app.annotation import api as annotation_api
 from app.annotation import views as annotation
 from app.assessments import api as assessments_api
@@ -19,7 +19,7 @@ from app.corpora import api as corpora_api
 from app.corpora import views as corpora
 from app.detectors import api as detectors_api
 from app.detectors import views as detectors
-from app.errors import Conflict, NotFound, one_line
+from app.errors import Conflict, NotFound, Unavailable, one_line
 from app.experiments import api as experiments_api
 from app.experiments import views as experiments
 from app.explore import api as explore_api
@@ -37,11 +37,17 @@ from app.runs import views as runs
 from app.studies import api as studies_api
 from app.studies import views as studies
 from app.web.guards import Guards
-from app.web.pages import page, redirect
+from app.web.pages import page, redirect, url
 from phonoscope import __version__
 from phonoscope.errors import PhonoscopeError
 
-_STATUSES: dict[type[Exception], int] = {NotSignedIn: 401, NotFound: 404, Conflict: 409}
+_STATUSES: dict[type[Exception], int] = {
+    access.NotSignedIn: 401,
+    access.Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    Unavailable: 503,
+}
 
 
 def create_app() -> FastAPI:
@@ -51,17 +57,21 @@ def create_app() -> FastAPI:
         openapi_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Guards)
+    app.add_middleware(Guards, answer=_answer_failure)
     for kind in (PhonoscopeError, ValidationError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _answer_failure)
     for folder in ("css", "js", "vendor"):
         app.mount(f"/static/{folder}", StaticFiles(packages=[("phonoscope_static", folder)]))
     for public in (listening.router, accounts.public, operations.public):
-        app.include_router(public, include_in_schema=False)
+        app.include_router(public, dependencies=[Depends(access.anyone)], include_in_schema=False)
+    app.include_router(admin.router, dependencies=[Depends(access.admin)], include_in_schema=False)
+    any_account = [Depends(access.annotator)]
+    for router in (accounts.router, annotation.for_annotators):
+        app.include_router(router, dependencies=any_account, include_in_schema=False)
+    app.include_router(annotation_api.for_annotators, prefix="/api/v1", dependencies=any_account)
 
-    private = APIRouter(dependencies=[Depends(researcher)])
+    private = APIRouter(dependencies=[Depends(access.researcher)])
     for feature in (
-        accounts,
         corpora,
         runs,
         explore,
@@ -100,6 +110,13 @@ def create_app() -> FastAPI:
 
 
 def _answer_failure(request: Request, error: Exception) -> Response:
+    response = _failure(request, error)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
+def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     else:
@@ -116,6 +133,8 @@ def _answer_failure(request: Request, error: Exception) -> Response:
             "sign_in_page",
             f"?next={quote(wanted)}" if request.method == "GET" and not is_htmx else "",
         )
+    if isinstance(error, access.Forbidden) and request.url.path == url(request, "home"):
+        return redirect(request, "queues_page")
     if is_htmx:
         return JSONResponse({"detail": message}, status)
     return page(request, "error.html", status, message=message)

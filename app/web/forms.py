@@ -12,11 +12,15 @@ from starlette.datastructures import FormData, UploadFile
 
 from app import uploads
 from app.database import Json
+from app.web.guards import allow_upload
 from phonoscope.errors import PhonoscopeError
 
 # Each holds a file descriptor until the request ends. A larger corpus goes in a zip.
 MAX_FILES = 900
-_FILE_FIELDS = ("files", "lexicon", "pronunciations", "phones", "clips")
+_FILE_FIELDS = (
+    "files", "lexicon", "pronunciations", "phones", "clips",
+    "recording", "teacher", "teacher_times", "teachers", "labels",
+)  # fmt: skip
 
 
 def values_for(model: type[BaseModel], form: FormData) -> dict[str, Any]:
@@ -56,6 +60,7 @@ async def _fields(request: Request) -> FormData:
 
 
 async def _upload(request: Request) -> AsyncIterator[Upload]:
+    allow_upload(request)
     with uploads.new_upload() as name:
         saved: dict[str, list[Path]] = {}
         async with request.form(max_files=MAX_FILES) as form:
