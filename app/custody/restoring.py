@@ -48,7 +48,7 @@ def restore(source: Path, progress: Progress, replace: bool = False) -> Manifest
                 archive = upgraded
             with writing() as db:
                 _require_room(db, replace)
-                _load(db.connection(), archive, last_ids, _mover(manifest.home), progress)
+                load_tables(db.connection(), archive, last_ids, _mover(manifest.home), progress)
                 # Files come before the rows that name them commit, as everywhere.
                 for name in unpacked:
                     (home / name).parent.mkdir(parents=True, exist_ok=True)
@@ -103,7 +103,7 @@ def _upgrade(
     database = connect(url, foreign_keys=True, poolclass=NullPool)
     migrate(url, manifest.revision)
     with database.begin() as connection:
-        _load(connection, old, manifest.last_ids, str, progress)
+        load_tables(connection, old, manifest.last_ids, str, progress)
     migrate(url)
     with database.begin() as connection:
         last_ids = write_tables(new, connection, progress)
@@ -111,7 +111,7 @@ def _upgrade(
     return {name: max(last, manifest.last_ids.get(name, 0)) for name, last in last_ids.items()}
 
 
-def _load(
+def load_tables(
     connection: Connection,
     archive: ZipFile,
     last_ids: dict[str, int],
