@@ -17,7 +17,7 @@ def train(
     name: str,
     corpus: Annotated[list[str], typer.Option(help="A native or learner corpus; repeat for more.")],
     kind: Annotated[
-        str | None, typer.Option(metavar="apm|dnn|lstm", help="The APM, unless given.")
+        str | None, typer.Option(metavar="apm|dnn|lstm|dbn", help="The APM, unless given.")
     ] = None,
     layers: Annotated[int | None, typer.Option(help="The paper's, unless given.")] = None,
     units: Annotated[int | None, typer.Option(help="The paper's, unless given.")] = None,
@@ -25,7 +25,7 @@ def train(
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train one of the paper's models. If stopped, the same command goes on from the last epoch."""
+    """Train one of the papers' models. If stopped, the same command goes on from the last epoch."""
     from dataclasses import asdict
 
     from app import scripting

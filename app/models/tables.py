@@ -15,7 +15,7 @@ class Model(HasPhoneSet, Table):
 
     id: Mapped[Key]
     name: Mapped[str] = mapped_column(unique=True)
-    kind: Mapped[str]  # apm, dnn, lstm or external
+    kind: Mapped[str]  # apm, dnn, lstm, dbn or external
     fingerprint: Mapped[str]  # of a trained model, also its weights' key in the store
     frame_step: Mapped[float]
     synthetic: Mapped[bool]  # trained on any synthetic speech

@@ -1,1 +1,1 @@
-"""The DNN, LSTM and APM of Mao et al. (2018), on MFCCs, for users to train."""
+"""Networks on MFCCs for users to train: Mao et al.'s DNN, LSTM and APM, and Lee et al.'s DBN."""

@@ -1,24 +1,33 @@
-"""What to train, and for how long. The sizes default to the paper's (section 5.2)."""
+"""What to train, and for how long. The sizes default to the papers'."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 MFCC_STEP = 0.01
-_PAPER_SIZES = {"apm": (5, 2048), "dnn": (5, 2048), "lstm": (2, 512)}
+_PAPER_SIZES = {"apm": (5, 2048), "dnn": (5, 2048), "lstm": (2, 512), "dbn": (3, 512)}
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    kind: Literal["apm", "dnn", "lstm"] = Field(
+    kind: Literal["apm", "dnn", "lstm", "dbn"] = Field(
         "apm", description="The APM is the DNN with canonical phones as further input"
     )
     layers: int | None = Field(
-        None, ge=1, le=12, description="Hidden layers; the paper has 5, or 2 in the LSTM"
+        None,
+        ge=1,
+        le=12,
+        description="Hidden layers; the papers have 5, or 2 in the LSTM and 3 in the DBN",
     )
     units: int | None = Field(
-        None, ge=8, le=4096, description="Units a layer; the paper has 2048, or 512 in the LSTM"
+        None,
+        ge=8,
+        le=4096,
+        description="Units a layer; the papers have 2048, or 512 in the LSTM and DBN",
+    )
+    pretraining_epochs: int = Field(
+        100, ge=0, le=1000, description="The DBN's passes without labels, for each layer"
     )
     max_epochs: int = Field(30, ge=1, le=1000, description="Most passes over the data")
     patience: int = Field(

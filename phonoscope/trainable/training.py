@@ -1,6 +1,5 @@
-"""Training one of the paper's networks, with held-out speakers, early stopping and a checkpoint."""
+"""Training one of the papers' networks, with held-out speakers, early stopping and a checkpoint."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -15,17 +14,17 @@ from numpy.typing import NDArray
 from phonoscope.acoustics.card import Card, CorpusUse, Epoch
 from phonoscope.acoustics.corruption import corrupt
 from phonoscope.acoustics.frames import canonical_context, state_labels
-from phonoscope.acoustics.hardware import best_device
 from phonoscope.acoustics.probe import frame_accuracy, wrong_phone_test
 from phonoscope.alignment import Alignment
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import PhoneSet
 from phonoscope.progress import Progress, unreported
-from phonoscope.trainable.network import CONTEXT_FRAMES, Network, with_margins
+from phonoscope.trainable import checkpoints, dbn
+from phonoscope.trainable.network import Network
 from phonoscope.trainable.recipe import MFCC_STEP, Recipe
 
 # (sequences, frames in each). Only the LSTM needs its frames in order.
-_BATCH_SHAPES = {"apm": (512, 1), "dnn": (512, 1), "lstm": (16, 64)}
+_BATCH_SHAPES = {"apm": (512, 1), "dnn": (512, 1), "lstm": (16, 64), "dbn": (dbn.BATCH, 1)}
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,10 @@ class Lesson:
 class _Frames:
     """All frames of some lessons, end to end."""
 
-    def __init__(self, lessons: Sequence[Lesson], recipe: Recipe, phone_set: PhoneSet) -> None:
+    def __init__(self, lessons: Sequence[Lesson], recipe: Recipe, network: Network) -> None:
+        phone_set = network.phone_set
         self._recipe, self._phones = recipe, len(phone_set.phones)
-        lengths = [len(lesson.features) for lesson in lessons]
-        self.features = torch.cat([with_margins(lesson.features) for lesson in lessons])
-        margins = np.repeat(np.arange(len(lessons)) * 2 * CONTEXT_FRAMES, lengths)
-        self._window_starts = torch.from_numpy(np.arange(sum(lengths)) + margins)
+        self.windows = network.windows_of([lesson.features for lesson in lessons])
         contexts = [
             canonical_context(each.canonical, len(each.features), MFCC_STEP, phone_set)
             for each in lessons
@@ -67,13 +64,10 @@ class _Frames:
         batches = torch.split(starts, sequences)
         for batch in batches:
             frames = (batch[:, None] + torch.arange(length)) % count
-            windows = self.features[
-                self._window_starts[frames][..., None] + torch.arange(2 * CONTEXT_FRAMES + 1)
-            ]
             told = corrupt(
                 self._context[frames].long(), self._recipe.replaced, self._phones, random
             )
-            logits = network(windows.to(device), told.to(device)).flatten(0, 1)
+            logits = network(self.windows[frames], told).flatten(0, 1)
             yield (
                 torch.nn.functional.cross_entropy(
                     logits, self._states[frames].flatten().to(device)
@@ -92,20 +86,21 @@ def train(
     """Train, going on from `checkpoint` if it exists. The best epoch's weights are returned."""
     held = _held_out_speakers(lessons, recipe)
     held_lessons = [lesson for lesson in lessons if (lesson.corpus, lesson.speaker) in held]
+    network = Network.seeded(recipe, phone_set)
     training = _Frames(
-        [each for each in lessons if (each.corpus, each.speaker) not in held], recipe, phone_set
+        [each for each in lessons if (each.corpus, each.speaker) not in held], recipe, network
     )
-    held_out = _Frames(held_lessons, recipe, phone_set)
+    held_out = _Frames(held_lessons, recipe, network)
     torch.set_num_threads(cpu_count())
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(recipe.seed)
-        network = Network(recipe, phone_set)
-    network.scale = training.features.std(dim=0).clamp(min=1e-3)
-    network.to(best_device())
+    network.standardise_by(training.windows)
+    pretrained = checkpoint.with_suffix(".pretraining")
+    if recipe.kind == "dbn" and not checkpoint.exists():
+        passes = dbn.Passes(recipe.pretraining_epochs, recipe.seed)
+        dbn.pretrain(network, training.windows, passes, pretrained, progress)
     optimiser = torch.optim.Adam(network.parameters(), recipe.learning_rate, fused=True)
     state: dict[str, Any] = {"curve": [], "best": None, "stale": 0}
     if checkpoint.exists():
-        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        state = checkpoints.load(checkpoint)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
 
@@ -134,11 +129,11 @@ def train(
             state["stale"] += 1
             optimiser.param_groups[0]["lr"] /= 2
         state["curve"].append((total, held_loss))
-        partial = checkpoint.with_name(f"{secrets.token_hex(8)}.partial")
-        torch.save(
-            state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()}, partial
+        checkpoints.save(
+            state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()},
+            checkpoint,
         )
-        partial.replace(checkpoint)
+        pretrained.unlink(missing_ok=True)
 
     network.load_state_dict(state["best"])
     progress("Testing on held-out speakers", 0, 0)

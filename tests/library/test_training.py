@@ -6,7 +6,8 @@ import torch
 
 from phonoscope.alignment import Token
 from phonoscope.phones import PhoneSet
-from phonoscope.trainable.mfcc import mfcc
+from phonoscope.trainable import dbn
+from phonoscope.trainable.mfcc import mfcc, with_deltas
 from phonoscope.trainable.network import Network
 from phonoscope.trainable.recipe import Recipe
 from phonoscope.trainable.training import Lesson, train
@@ -30,7 +31,16 @@ def lessons(noise=0.5, meant=None):
 
 
 def recipe(**options):
-    return Recipe(**{"layers": 1, "units": 32, "max_epochs": 4, "learning_rate": 0.01} | options)
+    return Recipe(
+        **{
+            "layers": 1,
+            "units": 32,
+            "max_epochs": 4,
+            "learning_rate": 0.01,
+            "pretraining_epochs": 2,
+        }
+        | options
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,7 +56,7 @@ def test_the_default_sizes_are_the_papers(kind, inputs, hidden):
     assert network.output.out_features == 3 * 5
 
 
-@pytest.mark.parametrize("kind", ["apm", "dnn", "lstm"])
+@pytest.mark.parametrize("kind", ["apm", "dnn", "lstm", "dbn"])
 def test_each_network_learns_and_gets_a_card(kind, tmp_path):
     _, card = train(lessons(), recipe(kind=kind), PHONES, tmp_path / "checkpoint")
     (use,) = card.data
@@ -92,6 +102,46 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
     straight, _ = train(lessons(), recipe(), PHONES, tmp_path / "other")
     assert stages == {"Epoch 3", "Epoch 4", "Testing"}
     assert torch.equal(resumed.output.weight, straight.output.weight)
+
+
+def test_the_dbn_has_the_size_of_lee_et_als():
+    with torch.device("meta"):
+        network = Network(Recipe(kind="dbn"), PHONES)
+    assert [w.shape for w in network.hidden.parameters()][::2] == [(512, 429), *[(512, 512)] * 2]
+
+
+@pytest.mark.parametrize("is_gaussian", [True, False])
+def test_an_rbm_learns_to_reconstruct_its_data(is_gaussian):
+    random = torch.Generator().manual_seed(0)
+    data = (torch.rand(4, 20, generator=random) < 0.5).float().repeat(16, 1)
+    data = 3 * data - 1.5 if is_gaussian else data
+    layer = torch.nn.Linear(20, 16)
+    torch.nn.init.normal_(layer.weight, std=0.02, generator=random)
+    rbm = dbn.Rbm(layer, torch.zeros(20), is_gaussian)
+    for _ in range(400):
+        rbm.learn(data, random)
+    assert (rbm.down(rbm.up(data)) - data).square().mean() < 0.1 * data.var(dim=0).mean()
+
+
+def test_interrupted_pretraining_resumes_to_the_same_weights(tmp_path):
+    deep, stages = recipe(kind="dbn", layers=2, max_epochs=1), set()
+
+    def interrupt(stage, done, total):
+        if stage == "Pre-training layer 2 of 2" and done == total:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(lessons(), deep, PHONES, tmp_path / "c", interrupt)
+    resumed, _ = train(lessons(), deep, PHONES, tmp_path / "c", lambda s, *_: stages.add(s))
+    straight, _ = train(lessons(), deep, PHONES, tmp_path / "other")
+    assert "Pre-training layer 1 of 2" not in stages
+    assert torch.equal(resumed.output.weight, straight.output.weight)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["c", "other"]
+
+
+def test_deltas_are_the_first_and_second_derivatives():
+    time = np.arange(20, dtype=np.float32)[:, None]
+    assert with_deltas(time**2)[10].tolist() == pytest.approx([100, 20, 2])
 
 
 def test_mfccs_come_every_10_ms_with_no_dither():

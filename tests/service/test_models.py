@@ -43,6 +43,13 @@ def test_a_trained_model_has_a_card_and_curves_and_discovers(run, api, home):
     assert sum(f.size for f in report.clusters) == sum(f.size for f in run.clusters)
 
 
+@pytest.mark.either_database
+def test_a_dbn_discovers(run):
+    phonoscope("train", "deep", *TINY, "--set", "kind=dbn", "--set", "pretraining_epochs=1")
+    report = scripting.discover("learners", model="deep", native="natives", k=10)
+    assert sum(f.size for f in report.clusters) == sum(f.size for f in run.clusters)
+
+
 def test_table_1_covers_every_feature_and_computes_no_cell_twice(run, api, monkeypatch, tmp_path):
     phonoscope("train", "mine", "--kind", "lstm", *TINY)
     options = ["--model", "mine", "--model", "default", "--k", 10, "--set", "restarts=1"]
