@@ -1,5 +1,7 @@
 """Checking and queueing the jobs on models."""
 
+from dataclasses import replace
+
 from sqlalchemy.orm import Session
 
 from app.corpora import service as corpora
@@ -10,6 +12,7 @@ from app.jobs.tables import Job
 from app.models import catalogue
 from app.models.requests import SweepRequest, TrainRequest
 from phonoscope.errors import PhonoscopeError
+from phonoscope.phones import PhoneSet
 
 
 def training_corpora(db: Session, request: TrainRequest) -> list[Corpus]:
@@ -24,6 +27,12 @@ def training_corpora(db: Session, request: TrainRequest) -> list[Corpus]:
             "training needs at least one native corpus, to learn the native phones from"
         )
     return chosen
+
+
+def trainable_phones(corpus: Corpus) -> PhoneSet:
+    """The corpus's phones, and a pause if they have none."""
+    own = corpus.phone_set
+    return own if own.silences else replace(own, phones=(*own.phones, "sil"), silences=("sil",))
 
 
 def sweep_inputs(db: Session, request: SweepRequest) -> tuple[Corpus, list[catalogue.ModelInfo]]:

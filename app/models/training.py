@@ -1,7 +1,7 @@
-"""Training one of the paper's models on imported corpora."""
+"""Training one of the papers' models on imported corpora."""
 
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from sqlalchemy import event
 from sqlalchemy.orm import Session
@@ -40,9 +40,7 @@ def train(request: TrainRequest, progress: Progress) -> Publish:
 
     from phonoscope.trainable import training
 
-    phone_set, recipe, lexicon = corpora[0].phone_set, request.recipe, Lexicon()
-    if not phone_set.silences:
-        phone_set = replace(phone_set, phones=(*phone_set.phones, "sil"), silences=("sil",))
+    phone_set, recipe, lexicon = service.trainable_phones(corpora[0]), request.recipe, Lexicon()
     require_phones([each for _, each in utterances], phone_set)
     # A corpus's own labels say what was said. What was meant comes from the English dictionary.
     has_dictionary = recipe.kind == "apm" and phone_set.name in BUILT_IN

@@ -77,7 +77,7 @@ def fit(
     from sklearn.linear_model import LogisticRegression
 
     rows, truth = np.asarray(features, np.float64), np.asarray(mispronounced, np.bool_)
-    fold = _folds(truth, speakers)
+    fold = folds(truth, speakers)
     settings = [(cost, width / int(rows.shape[1])) for cost, width in product(_COSTS, _WIDTHS)]
 
     def unseen_margins(setting: tuple[float, float]) -> Doubles:
@@ -101,8 +101,9 @@ def fit(
     return replace(svm, threshold=float(lowest_flagged + highest_passed) / 2)
 
 
-def _folds(truth: NDArray[np.bool_], speakers: Sequence[str]) -> NDArray[np.int64]:
+def folds(mispronounced: ArrayLike, speakers: Sequence[str]) -> NDArray[np.int64]:
     """Each row's fold. Speakers are dealt out in order of their share of errors."""
+    truth = np.asarray(mispronounced, np.bool_)
     _, speaker = np.unique(np.asarray(speakers, np.str_), return_inverse=True)
     for kind, rows in (("mispronounced", truth), ("rightly pronounced", ~truth)):
         if (count := len(set(speaker[rows]))) < 2:

@@ -7,11 +7,14 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.svm import SVC
 
-from phonoscope.comparison import evaluation, svm, teachers
+from phonoscope.comparison import evaluation, gop, svm, teachers
 from phonoscope.comparison.comparing import compare
+from phonoscope.comparison.design import PAPER_F, Student
 from phonoscope.comparison.dtw import distances, warp
 from phonoscope.comparison.features import FEATURES, word_features
+from phonoscope.comparison.results import Outcome, summarise
 from phonoscope.errors import PhonoscopeError
+from phonoscope.phones import PhoneSet
 from phonoscope.trainable.mfcc import mfcc, with_deltas
 
 WORDS = [(0.1, 0.3, "ab"), (0.3, 0.5, "cd"), (0.5, 0.7, "ef")]
@@ -108,6 +111,33 @@ def test_the_statistics_agree_with_scikit_learn_and_scipy():
     assert (test.only_first, test.only_second) == (9, 2)
     assert test.p == pytest.approx(binomtest(9, 11).pvalue)
     assert evaluation.mcnemar(truth, flags, flags).p == 1
+
+
+def test_gop_is_the_gap_between_the_forced_and_the_free_pass():
+    hmm = gop.Hmm(PhoneSet("tiny", ("a", "b", "c", "sil"), ("sil",)), np.arange(10))
+    # A pause, a, b, a pause, and c: each state is heard for two frames.
+    heard = np.eye(12)[np.repeat([9, 0, 1, 2, 3, 4, 5, 9, 6, 7, 8], 2)] * 0.89 + 0.01
+    right, wrong = np.log(0.9 / 0.1), np.log(0.01 / 0.1)
+    assert hmm.word_features(heard, [("a", "b"), ("c",)]) == pytest.approx(
+        np.array([[0, 0, right, right]] * 2), abs=1e-5
+    )
+    largest, mean, _, least = hmm.word_features(heard, [("a", "c"), ("c",)])[0]
+    assert (largest, least) == pytest.approx((right - wrong, wrong))
+    assert largest / 2 <= mean + 1e-5 < largest
+    assert np.isfinite(hmm.word_features(heard[:2], [("a", "b"), ("c",)])).all()
+
+
+def test_an_ordering_is_decided_only_where_speakers_agree():
+    test = [Student(None, (), str(at), (), (), {0: True, 1: False}) for at in range(20)]
+    outcomes = dict.fromkeys(PAPER_F, Outcome([1, 0] * 20, 0.5))
+    _, _, _, mfcc_system, gp_system, gop_system = PAPER_F
+    outcomes[mfcc_system] = Outcome([0, 1] * 10 + [1, 0] * 10, 0.5)
+    outcomes[gop_system] = Outcome([0, 0] + [1, 0] * 19, 0.5)
+    found = {(o.first, o.second): o for o in summarise(outcomes, test, 0).orderings}
+    assert found["GOP", "MFCC"].verdict == "holds"
+    assert found["MFCC", gp_system.title].verdict == "reversed"
+    assert (found["MFCC", "GP"].difference, found["MFCC", "GP"].only_second) == (-0.5, 20)
+    assert found["DBN both/both", "GOP"].verdict == "undecided"
 
 
 def test_teachers_match_the_students_gender_where_they_can():
