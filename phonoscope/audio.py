@@ -15,6 +15,8 @@ from phonoscope.errors import PhonoscopeError
 
 Samples = NDArray[np.float32]
 
+_MOST_SAMPLES = 2**29
+
 
 def to_samples(seconds: float, rate: int) -> int:
     return round(seconds * rate)
@@ -41,7 +43,7 @@ def _open(path: Path) -> Iterator[_Recording]:
             rate,
             len(whole),
             whole.shape[1],
-            lambda a, b: np.asarray(whole[a:b], np.float32) / 2**15,
+            lambda a, b: np.asarray(whole[a:b], np.float32) / np.float32(2**15),
         )
         return
 
@@ -69,7 +71,10 @@ def read_channels(path: Path, start: float = 0.0, end: float | None = None) -> t
     with _open(path) as recording:
         last = recording.length if end is None else to_samples(end, recording.rate)
         last = min(last, recording.length)
-        return recording.between(min(to_samples(start, recording.rate), last), last), recording.rate
+        first = min(to_samples(start, recording.rate), last)
+        if (last - first) * recording.channels > _MOST_SAMPLES:
+            raise PhonoscopeError("the audio is too long to be read at once; split it")
+        return recording.between(first, last), recording.rate
 
 
 def read(

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,15 +13,18 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.textfile import read_text
+from phonoscope.textfile import MAX_BYTES, read_text
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
 _BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
 _UNGUARDED, _GUARDED = (re.compile(f"(^|;){guard}{_BEFORE_FORMULA}") for guard in ("", "'"))
 _HEADER_WITHIN = 30
+MAX_CELLS = 20_000_000
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,200}>')
 
 Rows = Iterator[list[str]]
+Aliases = Mapping[str, Sequence[str]]
 
 
 def as_text(cell: str) -> str:
@@ -27,25 +32,35 @@ def as_text(cell: str) -> str:
     return _UNGUARDED.sub(r"\1'", re.sub(r"[\t\r\n]+", " ", cell))
 
 
-def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each filled row below a header that names all `required` columns, with its row's label."""
+class NoHeader(PhonoscopeError):
+    """The table is of another kind."""
+
+
+def read_sheet(
+    path: Path, required: Sequence[str], aliases: Aliases | None = None
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each filled row below a header that names all `required` columns, with its row's label.
+
+    A column that the header lacks is the first of its `aliases` that the header has.
+    """
     is_workbook, found = path.suffix.lower() in WORKBOOK_SUFFIXES, False
     try:
         for where, top, rest in _sheets(path) if is_workbook else _separations(path):
-            if header := _find_header(top, required, path):
+            if header := _find_header(top, required, aliases or {}, path):
                 found = True
                 yield from _records(rest, *header, where, path)
                 if not is_workbook:
                     break
-    except (csv.Error, CalamineError) as error:
+    except (csv.Error, CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise PhonoscopeError(f"{path.name} cannot be read as a table: {error}") from error
     if not found:
-        raise PhonoscopeError(
+        raise NoHeader(
             f"{path.name} has no header row with the columns {', '.join(required)}"
         )
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
+    _check_size(path)
     workbook = CalamineWorkbook.from_path(path)
     for name in workbook.sheet_names:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
@@ -55,6 +70,22 @@ def _sheets(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
             for row in cells
         )
         yield f" of sheet {name!r}" * (len(workbook.sheet_names) > 1), rows, rows
+
+
+def _check_size(path: Path) -> None:
+    """Calamine lays a sheet out whole, so one far cell in a small file could fill the memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as workbook:
+        if sum(member.file_size for member in workbook.infolist()) > MAX_BYTES:
+            raise PhonoscopeError(f"{path.name} unpacks to over {MAX_BYTES >> 20} MiB")
+        for name in workbook.namelist():
+            last, height = b"", 0
+            for cell in _FILLED_CELL.finditer(workbook.read(name)):
+                last, height = max(last, cell[1].rjust(3)), max(height, int(cell[2]))
+            columns = sum((letter - 64) * 26**at for at, letter in enumerate(last.strip()[::-1]))
+            if columns * height > MAX_CELLS:
+                raise PhonoscopeError(f"a sheet of {path.name} spans over {MAX_CELLS:,} cells")
 
 
 def _separations(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
@@ -71,18 +102,22 @@ def _column_names(row: list[str]) -> list[str]:
     return ["_".join(cell.lower().split()) for cell in row]
 
 
-def _find_header(rows: Rows, required: Sequence[str], path: Path) -> tuple[int, list[str]] | None:
+def _find_header(rows: Rows, required: Sequence[str], aliases: Aliases, path: Path) -> tuple[int, list[str], list[str]] | None:
     for number, row in enumerate(islice(rows, _HEADER_WITHIN), start=1):
         names = _column_names(row)
-        if set(required) <= set(names):
+        for name, others in aliases.items():
+            found = next((each for each in (name, *others) if each in names), None)
+            names = [name if each == found else each for each in names]
+        # One cell alone is a title, or a row split at the wrong separator.
+        if set(required) <= set(names) and sum(map(bool, names)) > 1:
             if twice := [name for name in required if names.count(name) > 1]:
                 raise PhonoscopeError(f"{path.name} has two columns named {twice[0]}")
-            return number, names
+            return number, names, _column_names(row)
     return None
 
 
 def _records(
-    rows: Rows, number: int, header: list[str], where: str, path: Path
+    rows: Rows, number: int, header: list[str], written: list[str], where: str, path: Path
 ) -> Iterator[tuple[str, dict[str, str]]]:
     try:
         for row in rows:
@@ -90,7 +125,7 @@ def _records(
             cells = [cell.strip() for cell in row]
             # Files that were joined end to end repeat their header.
             if not any(cells) or (
-                _column_names(cells[:1]) == header[:1] and _column_names(cells) == header
+                _column_names(cells[:1]) == written[:1] and _column_names(cells) == written
             ):
                 continue
             if any(cells[len(header) :]):

@@ -7,10 +7,22 @@ from bs4 import UnicodeDammit
 
 from phonoscope.errors import PhonoscopeError
 
+MAX_BYTES = 2**29
+MAX_ROWS = 5_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise PhonoscopeError(f"{path.name} is over the limit of {MAX_BYTES >> 20} MiB for text")
+    content = path.read_bytes()
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS:
+        raise PhonoscopeError(f"{path.name} is over the limit of {MAX_ROWS:,} rows")
+    return content
+
 
 def read_text(path: Path) -> str:
     # Tried in order, after any byte-order mark: statistics misjudge a few lines of IPA.
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise PhonoscopeError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252")
     return text

@@ -1,6 +1,5 @@
 """Kaldi data folders: wav.scp, text, and optionally segments, utt2spk and spk2* metadata."""
 
-import os
 from pathlib import Path
 
 from phonoscope.corpus.listing import Listing, Utterance
@@ -8,8 +7,7 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.textfile import numbered_lines
 
 
-def read_folder(folder: Path, listing: Listing, confined: bool) -> None:
-    """Add a Kaldi folder to `listing`. If `confined`, its paths may not leave `listing.root`."""
+def read_folder(folder: Path, listing: Listing) -> None:
     recordings = read_table(folder / "wav.scp", listing)
     if not (folder / "text").is_file():
         raise PhonoscopeError("the Kaldi folder has no file named 'text' with the transcripts")
@@ -26,7 +24,7 @@ def read_folder(folder: Path, listing: Listing, confined: bool) -> None:
             )
             if recording not in recordings:
                 raise PhonoscopeError(f"its recording {recording} is not in wav.scp")
-            path = _locate(recordings[recording], folder, listing.root if confined else None)
+            path = _locate(recordings[recording], folder, listing)
             listing.claimed.add(path)
             if name not in transcripts:
                 raise PhonoscopeError("it has no transcript in 'text'")
@@ -41,7 +39,7 @@ def read_folder(folder: Path, listing: Listing, confined: bool) -> None:
 
 def read_table(path: Path, listing: Listing) -> dict[str, str]:
     """Read lines of `KEY VALUE`. A key with two different values is reported and left out."""
-    if not path.is_file():
+    if not (path.is_file() and listing.may_read(path)):
         return {}
     listing.claimed.add(path)
     table: dict[str, str] = {}
@@ -75,14 +73,12 @@ def _parse_segment(segment: str) -> tuple[str, float, float | None]:
     return recording, float(start), None if float(end) == -1 else float(end)
 
 
-def _locate(entry: str, folder: Path, boundary: Path | None) -> Path:
+def _locate(entry: str, folder: Path, listing: Listing) -> Path:
     if entry.endswith("|"):
-        raise PhonoscopeError("wav.scp gives a command, and commands are never run; give a file")
-    written = entry.strip('"').replace("\\", "/")
-    for base in (folder, *folder.parents):
-        path = Path(os.path.normpath(base / written))
-        # Unlike Path.is_file, this also takes a name that is too long, or holds a NUL.
-        if (boundary is None or path.is_relative_to(boundary)) and os.path.isfile(path):  # noqa: PTH113
-            return path
-    where = "in the upload" if boundary else "from the Kaldi folder or any folder above it"
+        raise PhonoscopeError(
+            "wav.scp gives a pipe command, and commands are never run; give a file"
+        )
+    if path := listing.locate(entry, folder):
+        return path
+    where = "in the upload" if listing.confined else "from the Kaldi folder or any folder above it"
     raise PhonoscopeError(f"its audio {entry} was not found {where}")

@@ -1,17 +1,16 @@
-"""A corpus's own phone labels: TIMIT's `.phn` and `.wrd` files, and TextGrids."""
+"""A corpus's own phone labels as tokens, and TIMIT's `.phn` and `.wrd` files."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from praatio.utilities import textgrid_io
-from praatio.utilities.errors import PraatioException
 
 from phonoscope.alignment import Interval, Token
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phones import ARPABET, PAUSE_LABELS, PhoneSet
-from phonoscope.textfile import numbered_lines, read_text
+from phonoscope.phones import ARPABET, PhoneSet
+from phonoscope.textfile import numbered_lines
 
 _RELEASES = {
     "bcl": ("b",), "dcl": ("d", "jh"), "gcl": ("g",),
@@ -20,53 +19,22 @@ _RELEASES = {
 
 
 def read_timit(phone_file: Path, word_file: Path, rate: int, phone_set: PhoneSet) -> list[Token]:
-    phones = _read_sample_spans(phone_file, rate)
+    words, labels = _read_sample_spans(word_file, rate), _read_sample_spans(phone_file, rate)
     if phone_set == ARPABET:
-        phones = _join_closures(phones)
-    return _tokens(_read_sample_spans(word_file, rate), phones, phone_set, phone_file)
-
-
-def read_textgrid(path: Path, phone_set: PhoneSet) -> list[Token] | None:
-    """The tiers named "words" and "phones". None if it has not both, as with a sheet of notes."""
+        labels = join_closures(labels)
     try:
-        tiers = textgrid_io.parseTextgridStr(read_text(path), includeEmptyIntervals=False)["tiers"]
-    except (PraatioException, LookupError, ValueError) as error:
-        raise PhonoscopeError(f"{path.name} is not a TextGrid saved as text") from error
-    spans = {
-        tier["name"].lower().rstrip("s"): [
-            (float(a), float(b), text.strip()) for a, b, text in tier["entries"]
-        ]
-        for tier in tiers
-        if tier["class"] == "IntervalTier"
-    }
-    if not (spans.get("word") and spans.get("phone")):
-        return None
-    words = [
-        (start, end, word.lower())
-        for start, end, word in spans["word"]
-        if word.lower() not in PAUSE_LABELS
-    ]
-    return _tokens(words, spans["phone"], phone_set, path)
-
-
-def _tokens(
-    words: list[Interval], labels: list[Interval], phone_set: PhoneSet, path: Path
-) -> list[Token]:
-    """Each phone goes to the word that it overlaps most, or else lies nearest to."""
-    try:
-        phones = [
-            (start, end, phone) for start, end, label in labels if (phone := phone_set.fold(label))
-        ]
+        phones = [(a, b, phone) for a, b, label in labels if (phone := phone_set.fold(label))]
+        if not (words and phones):
+            raise PhonoscopeError("it has no phones in words")
+        return tokens_of(words, phones)
     except PhonoscopeError as error:
-        raise PhonoscopeError(f"{path.name}: {error}") from error
-    if not (words and phones):
-        raise PhonoscopeError(f"{path.name} has no phones in words")
-    if (
-        phones[0][0] < 0
-        or any(a[1] > b[0] + 1e-6 for a, b in pairwise(phones))
-        or any(p[0] >= p[1] for p in phones)
-    ):
-        raise PhonoscopeError(f"the phones of {path.name} overlap or are out of order")
+        raise PhonoscopeError(f"{phone_file.name}: {error}") from error
+
+
+def tokens_of(words: Sequence[Interval], phones: Sequence[Interval]) -> list[Token]:
+    """Each phone goes to the word that it overlaps most, or else lies nearest to."""
+    if any(a[1] > b[0] + 1e-6 for a, b in pairwise(phones)) or any(p[0] >= p[1] for p in phones):
+        raise PhonoscopeError("its phones overlap or are out of order")
     starts, ends = np.array([word[:2] for word in words]).T
     phones_of: dict[int, list[Interval]] = defaultdict(list)
     word = 0
@@ -80,7 +48,7 @@ def _tokens(
     ]
 
 
-def _join_closures(labels: list[Interval]) -> list[Interval]:
+def join_closures(labels: list[Interval]) -> list[Interval]:
     """ARPAbet's stops include their closures. A closure with no release is the stop itself."""
     phones: list[Interval] = []
     previous = ""

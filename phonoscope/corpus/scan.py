@@ -3,82 +3,117 @@
 import os
 import re
 import tempfile
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from phonoscope.corpus import folders, kaldi
-from phonoscope.corpus.listing import Listing, Utterance
+from phonoscope.corpus import companions, folders, kaldi, manifests
+from phonoscope.corpus.companions import Companions, home_of, key_of
+from phonoscope.corpus.listing import Listing, Utterance, plain
+from phonoscope.corpus.roles import parse_choice
+from phonoscope.corpus.zips import unpack
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import ARPABET, PhoneSet
 
-MAX_UNPACKED_BYTES = 50 * 2**30
+__all__ = ["open_corpus", "scan", "unpack"]
+
 _DOCUMENTATION = re.compile(
-    r"readme|source|licen[cs]e|copying|changelog|notes|speakers|chapters|books|lexicon|prompts",
+    r"(readme|source|licen[cs]e|copying|changelog|notes|speakers|chapters|books|lexicon|prompts)"
+    r".*\.(txt|lab)",
     re.IGNORECASE,
 )
+Tables = dict[Path, manifests.Rows]
 
 
 @contextmanager
 def open_corpus(
-    path: Path, confined: bool = False, phone_set: PhoneSet = ARPABET
+    path: Path,
+    confined: bool = False,
+    phone_set: PhoneSet = ARPABET,
+    tiers: Mapping[str, str] | None = None,
 ) -> Iterator[Listing]:
-    """List a folder, one recording or a zip archive, whose files last until the block ends.
+    """List a folder, a zip archive, a manifest or one recording. Files last until the block ends.
 
     `confined` is for files from somebody else: no path in them may lead outside.
+    `tiers` gives tiers, by name, a ROLE or ROLE:SPEAKER in place of the one that they would get.
     """
     if path.suffix.lower() != ".zip" or not path.is_file():
-        yield scan(path, confined, phone_set)
+        yield scan(path, confined, phone_set, tiers)
         return
     with tempfile.TemporaryDirectory(prefix="phonoscope-") as scratch:
-        folder = Path(scratch, path.stem)
-        folder.mkdir(exist_ok=True)
+        # The stem of "...zip" is "..".
+        folder = Path(scratch, path.stem.strip(".") or "corpus")
+        folder.mkdir()
         unpack(path, folder)
-        yield scan(folder, confined=True, phone_set=phone_set)
+        yield scan(folder, True, phone_set, tiers)
 
 
-def scan(path: Path, confined: bool = False, phone_set: PhoneSet = ARPABET) -> Listing:
+def scan(
+    path: Path,
+    confined: bool = False,
+    phone_set: PhoneSet = ARPABET,
+    tiers: Mapping[str, str] | None = None,
+) -> Listing:
     path = Path(os.path.abspath(path))
     if not path.exists():
         raise PhonoscopeError(f"{path} does not exist")
-    listing = Listing(path if path.is_dir() else path.parent, phone_set)
-    if path.is_dir():
-        files = wanted = sorted(_walk(path, listing))
-    else:
-        files, wanted = sorted(path.parent.iterdir()), [path]
+    chosen = {name.strip(): choice for name, choice in (tiers or {}).items()}
+    for choice in chosen.values():
+        parse_choice(choice)
+    listing = Listing(path if path.is_dir() else path.parent, phone_set, confined, chosen)
+    files, wanted = _files(path, listing)
 
     for table in [file for file in wanted if file.name == "wav.scp"]:
-        try:
-            kaldi.read_folder(table.parent, listing, confined)
-        except (PhonoscopeError, OSError) as error:
-            listing.report(table, error)
-    unclaimed = [file for file in wanted if file not in listing.claimed]
-    recordings = [file for file in unclaimed if file.suffix.lower() in folders.AUDIO_SUFFIXES]
-    if not path.is_dir():
-        files = [f for f in files if f.stem.lower() == path.stem.lower() or _is_chapter_of(f, path)]
-    folders.read_recordings(recordings, files, listing)
-    if not path.is_dir() and recordings:
-        listing.problems = [problem for problem in listing.problems if problem.file == path.name]
+        with _reported(table, listing):
+            kaldi.read_folder(table.parent, listing)
+    tables = _read_tables(wanted, listing)
+    _read_recordings(files, wanted, tables, listing)
+    if path.is_file() and path.suffix.lower() in folders.AUDIO_SUFFIXES:
+        # A file for many recordings speaks of others too.
+        listing.problems = [each for each in listing.problems if "is missing" not in each.reason]
 
-    for file in wanted:
-        if file in listing.claimed:
-            continue
-        if file.suffix.lower() in folders.TRANSCRIPT_SUFFIXES and not _DOCUMENTATION.match(
-            file.name
-        ):
-            listing.report(file, "no recording of the same name lies beside this transcript")
-        else:
-            listing.other_files.append(listing.shown(file))
+    _account_for(wanted, listing)
     _make_names_unique(listing)
+    for table, rows in tables.items():
+        manifests.note_speakers(table, rows, listing)
+    found = sorted({use.name for use in listing.tiers.values()})
+    if unknown := sorted(chosen.keys() - found):
+        there = ", ".join(map(repr, found[:20])) or "none"
+        raise PhonoscopeError(f"no file has a tier named {unknown[0]!r} (there are: {there})")
     return listing
 
 
-def _is_chapter_of(file: Path, recording: Path) -> bool:
-    return file.name == f"{recording.stem.rpartition('-')[0]}.trans.txt"
+@contextmanager
+def _reported(path: Path, listing: Listing) -> Iterator[None]:
+    """A file that cannot be read is reported, and the rest go on."""
+    try:
+        yield
+    except (PhonoscopeError, OSError) as error:
+        listing.claimed.add(path)
+        listing.report(path, error)
+
+
+def _files(path: Path, listing: Listing) -> tuple[list[Path], list[Path]]:
+    """The files that may be of use, and those of them that were asked for."""
+    if path.is_dir():
+        files = sorted(_walk(path, listing))
+        return files, files
+    if path.suffix.lower() in manifests.SUFFIXES:
+        return sorted(_walk(path.parent, listing)), [path]
+    near = [f for f in sorted(path.parent.iterdir()) if f.is_file() and listing.may_read(f)]
+    own = [file for file in near if key_of(file.name).startswith(key_of(path.stem))]
+    shared = [f for f in near if f.name.lower().endswith((".trans.txt", ".ctm", ".mlf"))]
+    is_annotation = path.suffix.lower() in companions.SUFFIXES
+    namesakes = [file for file in own if key_of(file.stem) == key_of(path.stem) and _is_audio(file)]
+    if is_annotation and namesakes:
+        return [path, namesakes[0]], [path, namesakes[0]]
+    return list(dict.fromkeys([*own, *shared])), [path]
+
+
+def _is_audio(file: Path) -> bool:
+    return file.suffix.lower() in folders.AUDIO_SUFFIXES
 
 
 def _walk(root: Path, listing: Listing) -> Iterator[Path]:
@@ -87,14 +122,86 @@ def _walk(root: Path, listing: Listing) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         listing.report(Path(error.filename), error.strerror)
 
+    def within(folder: str, names: list[str]) -> Iterator[str]:
+        for name in sorted(names):
+            if name.startswith((".", "~$")) or name == "__MACOSX":
+                continue
+            if listing.may_read(Path(folder, name)):
+                yield name
+            else:
+                listing.report(Path(folder, name), "it is a link that leads out of the upload")
+
     visited = set()
     for folder, subfolders, names in os.walk(root, onerror=unreadable, followlinks=True):
         if (real := os.path.realpath(folder)) in visited:
             subfolders.clear()
             continue
         visited.add(real)
-        subfolders[:] = sorted(s for s in subfolders if not s.startswith(".") and s != "__MACOSX")
-        yield from (Path(folder, name) for name in names if not name.startswith("."))
+        subfolders[:] = within(folder, subfolders)
+        yield from (Path(folder, name) for name in within(folder, names))
+
+
+def _read_tables(files: list[Path], listing: Listing) -> Tables:
+    tables = {}
+    for file in files:
+        if file.suffix.lower() in manifests.SUFFIXES:
+            with _reported(file, listing):
+                if rows := manifests.read_table(file):
+                    tables[file] = rows
+                    listing.claimed.add(file)
+    return tables
+
+
+def _read_recordings(
+    files: list[Path], wanted: list[Path], tables: Tables, listing: Listing
+) -> None:
+    from_kaldi, listing.utterances = listing.utterances, []
+    everything = list(filter(_is_audio, files))
+    rows = [
+        utterance
+        for table, rows in tables.items()
+        if manifests.is_manifest(rows)
+        for utterance in manifests.utterances_in(table, rows, everything, listing)
+    ]
+    loose = [file for file in wanted if _is_audio(file) and file not in listing.claimed]
+    recordings = list(dict.fromkeys([*loose, *(row.recording for row in rows)]))
+    listing.claimed.update(loose)
+    beside = Companions(files, recordings, listing)
+    by_folder = {each.recording: each for each in folders.unread(recordings, listing)}
+    in_folders = len({each.speaker for each in by_folder.values()}) > 1
+
+    for recording in loose:
+        with _reported(recording, listing):
+            listing.utterances += folders.annotated(
+                by_folder[recording], beside, listing, in_folders
+            )
+    stretches = Counter(row.recording for row in rows)
+    for row in rows:
+        default, is_part = by_folder[row.recording], stretches[row.recording] > 1
+        name = row.name or default.name + f"-{row.start * 1000:08.0f}" * is_part
+        whole = replace(row, name=name, speaker=row.speaker or default.speaker)
+        with _reported(row.recording, listing):
+            if is_part or row.start or row.end:
+                listing.utterances.append(whole)
+            else:
+                listing.utterances += folders.annotated(whole, beside, listing, True)
+    for whole in from_kaldi:
+        entries = beside.entries(whole.name, whole.recording)
+        tiers = [tier for entry in entries if isinstance(entry, list) for tier in entry]
+        with _reported(whole.recording, listing):
+            listing.utterances += folders.divided(whole, tiers, listing, True) if tiers else [whole]
+    beside.report_unused()
+
+
+def _account_for(files: list[Path], listing: Listing) -> None:
+    for file in files:
+        if file in listing.claimed:
+            continue
+        if file.suffix.lower() in companions.SUFFIXES and not _DOCUMENTATION.fullmatch(file.name):
+            listing.report(file, "no recording of the same name lies beside it: its audio is missing")
+        else:
+            listing.other_files.append(listing.shown(file))
+    listing.other_files.sort()
 
 
 def _make_names_unique(listing: Listing) -> None:
@@ -102,28 +209,14 @@ def _make_names_unique(listing: Listing) -> None:
     counts = Counter(utterance.name for utterance in listing.utterances)
     named: dict[str, Utterance] = {}
     for utterance in listing.utterances:
-        recording = utterance.recording
-        if (
-            counts[utterance.name] > 1
-            and utterance.name == f"{recording.parent.name}-{recording.stem}"
-        ):
+        name, recording = utterance.name, utterance.recording
+        short = f"{home_of(recording, listing.root).name}-{recording.stem}"
+        if counts[name] > 1 and name.startswith(short):
             whole_path = listing.shown(recording.with_suffix("")).replace("/", "-")
-            utterance = replace(utterance, name=whole_path)
+            name = whole_path + name.removeprefix(short)
+        utterance = replace(utterance, name=plain(name), speaker=plain(utterance.speaker))
         if (first := named.setdefault(utterance.name, utterance)) is not utterance:
             listing.report(
                 recording, f"{listing.shown(first.recording)} is already utterance {first.name}"
             )
     listing.utterances = [named[name] for name in sorted(named)]
-
-
-def unpack(archive: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(archive) as zipped:
-            if sum(member.file_size for member in zipped.infolist()) > MAX_UNPACKED_BYTES:
-                raise PhonoscopeError(
-                    f"{archive.name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB"
-                )
-            # zipfile drops ".." and leading slashes from names, and never makes links.
-            zipped.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
-        raise PhonoscopeError(f"{archive.name} cannot be unpacked: {error}") from error

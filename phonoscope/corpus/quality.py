@@ -1,0 +1,68 @@
+"""Reading an utterance's audio, and what is wrong with the recording."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from phonoscope import audio
+from phonoscope.corpus.listing import MAX_UTTERANCE_SECONDS, OVERRUN_SECONDS, Utterance
+from phonoscope.errors import PhonoscopeError
+
+_SILENT_LEVEL = 1e-5
+_FAINT_PEAK = 10 ** (-45 / 20)
+_CLIPPED_SHARE = 0.001
+# A speaker's own microphone hears them with at least this many times the others' power.
+_OWN_CHANNEL_POWER = 4
+
+
+class Sound(NamedTuple):
+    samples: audio.Samples
+    end: float  # where the utterance ends in its recording
+    channel: int | None  # None: the mean of all
+    is_silent: bool
+    flaws: list[str]
+
+
+def read_utterance(utterance: Utterance, rate: int) -> Sound:
+    length, _ = audio.measure(utterance.recording)
+    end = length if utterance.end is None else utterance.end
+    if end > length + OVERRUN_SECONDS or utterance.start > length:
+        raise PhonoscopeError(
+            f"it ends at {max(end, utterance.start):.2f} s, the audio at {length:.2f} s"
+        )
+    if end - utterance.start > MAX_UTTERANCE_SECONDS:
+        raise PhonoscopeError(
+            f"it lasts {end - utterance.start:.0f} s, and the limit is {MAX_UTTERANCE_SECONDS}"
+            " s; mark its utterances in a TextGrid, a manifest or Kaldi's segments"
+        )
+    end = min(end, length)
+    block, own_rate = audio.read_channels(utterance.recording, utterance.start, end)
+    if not len(block):
+        raise PhonoscopeError("the audio is silent or empty")
+    if not np.abs(block).max() < 2**32:
+        raise PhonoscopeError("the audio is damaged: it holds samples that are not numbers")
+    channel = _own_channel(block) if utterance.timing and utterance.timing.among_others else None
+    heard = block if channel is None else block[:, [channel]]
+    samples = audio.resample(heard.mean(axis=1), own_rate, rate)
+    is_silent = not len(samples) or bool(samples.std() < _SILENT_LEVEL)
+    flaws = [] if is_silent else _flaws(heard)
+    # A file that was cut short holds less than its header says.
+    end = min(end, utterance.start + (len(samples) + 1) / rate)
+    return Sound(samples, end, channel, is_silent, flaws)
+
+
+def _own_channel(block: audio.Samples) -> int | None:
+    power = block.var(axis=0, dtype=np.float64)
+    stands_out = len(power) > 1 and power.max() > _OWN_CHANNEL_POWER * np.sort(power)[-2]
+    return int(power.argmax()) if stands_out else None
+
+
+def _flaws(block: audio.Samples) -> list[str]:
+    level = np.abs(block)
+    if (peak := float(level.max())) < _FAINT_PEAK:
+        return [f"the audio is nearly silent: it peaks at {20 * np.log10(peak):.0f} dB"]
+    # At full scale or, if it was turned down afterwards, flat at its peak.
+    is_clipped = (level >= 0.99) & (peak < 2)
+    is_clipped[2:] |= (level[2:] >= 0.999 * peak) & (block[2:] == block[1:-1]) & (block[2:] == block[:-2])
+    share = is_clipped.mean(axis=0).max()
+    return [f"the audio is clipped in {share:.1%} of its samples"] * bool(share >= _CLIPPED_SHARE)
