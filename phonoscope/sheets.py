@@ -51,12 +51,17 @@ def read_sheet(
                 yield from _records(rest, *header, where, path)
                 if not is_workbook:
                     break
-    except (csv.Error, CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (
+        csv.Error,
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+    ) as error:
         raise PhonoscopeError(f"{path.name} cannot be read as a table: {error}") from error
     if not found:
-        raise NoHeader(
-            f"{path.name} has no header row with the columns {', '.join(required)}"
-        )
+        raise NoHeader(f"{path.name} has no header row with the columns {', '.join(required)}")
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
@@ -102,7 +107,9 @@ def _column_names(row: list[str]) -> list[str]:
     return ["_".join(cell.lower().split()) for cell in row]
 
 
-def _find_header(rows: Rows, required: Sequence[str], aliases: Aliases, path: Path) -> tuple[int, list[str], list[str]] | None:
+def _find_header(
+    rows: Rows, required: Sequence[str], aliases: Aliases, path: Path
+) -> tuple[int, list[str], list[str]] | None:
     for number, row in enumerate(islice(rows, _HEADER_WITHIN), start=1):
         names = _column_names(row)
         for name, others in aliases.items():

@@ -1,7 +1,7 @@
 """Writing alignments as Praat TextGrids and as ELAN files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from praatio import textgrid
 from phonoscope.alignment import Alignment, Interval, word_spans
 
 Span = tuple[float, float]
+Tiers = Mapping[str, Sequence[Interval]]
 
 
 def file_for(folder: Path, utterance: str, suffix: str = ".TextGrid") -> Path:
@@ -22,8 +23,13 @@ def write_textgrid(
     folder: Path, utterance: str, span: Span, alignment: Alignment, **labels: Sequence[str]
 ) -> Path:
     """Times are the recording's, where the utterance fills `span`. Each keyword adds a tier."""
+    return write_tiers(folder, utterance, span, tiers_of(alignment, labels))
+
+
+def write_tiers(folder: Path, utterance: str, span: Span, tiers: Tiers) -> Path:
+    """The intervals' times count from the start of `span`."""
     grid = textgrid.Textgrid(*span)
-    for name, intervals in _tiers(span, alignment, labels).items():
+    for name, intervals in _in_recording(span, tiers).items():
         grid.addTier(textgrid.IntervalTier(name, intervals, *span))
     path = file_for(folder, utterance)
     folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +52,7 @@ def write_elan(
     document.remove_tier("default")
     media_type = "audio/x-wav" if recording.lower().endswith(".wav") else "audio/*"
     document.add_linked_file(quote(recording), f"./{recording}", media_type)
-    for name, intervals in _tiers(span, alignment, labels).items():
+    for name, intervals in _in_recording(span, tiers_of(alignment, labels)).items():
         document.add_tier(name)
         for start, end, text in intervals:
             # ELAN counts whole milliseconds, and has no empty interval.
@@ -57,19 +63,23 @@ def write_elan(
     return path
 
 
-def _tiers(
-    span: Span, alignment: Alignment, labels: dict[str, Sequence[str]]
-) -> dict[str, list[Interval]]:
+def tiers_of(
+    alignment: Alignment, labels: Mapping[str, Sequence[str]]
+) -> dict[str, Sequence[Interval]]:
     by_token = {"phones": [token.phone for token in alignment], **labels}
-    tiers = {"words": list(word_spans(alignment))} | {
+    return {"words": list(word_spans(alignment))} | {
         name: [(t.start, t.end, text) for t, text in zip(alignment, texts, strict=True) if text]
         for name, texts in by_token.items()
     }
+
+
+def _in_recording(span: Span, tiers: Tiers) -> dict[str, list[Interval]]:
     start, end = span
-    return {
-        name: [
-            (max(round(start + a, 6), start), min(round(start + b, 6), end), text)
-            for a, b, text in intervals
-        ]
-        for name, intervals in tiers.items()
-    }
+    placed: dict[str, list[Interval]] = {name: [] for name in tiers}
+    for name, intervals in tiers.items():
+        reached = start
+        for a, b, text in intervals:
+            first, last = max(round(start + a, 6), reached), min(round(start + b, 6), end)
+            if first < last:
+                placed[name].append((first, reached := last, text))
+    return placed

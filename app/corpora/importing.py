@@ -2,105 +2,128 @@
 
 from collections import defaultdict
 from dataclasses import asdict
-from functools import cache
-from pathlib import Path
+from itertools import chain
+from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import insert
+from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
 from app import store
-from app.corpora import service
-from app.corpora.requests import ImportReport, ImportRequest
+from app.corpora import growth, service
+from app.corpora.aligning import ALIGNING, Item
+from app.corpora.requests import ImportRequest, Remarks
+from app.corpora.sources import LEFT_OUT, make_aligner, nothing_usable, opened, remarks_on
 from app.corpora.tables import Corpus, Speaker, Token, Utterance
-from app.database import reading
+from app.database import Json
+from app.errors import Conflict
+from app.jobs import shards
 from app.jobs.work import Publish
 from app.models import catalogue
-from app.models.loading import default_model
 from app.provenance import versions
 from phonoscope.acoustics import formants
 from phonoscope.acoustics.aligner import Aligner
-from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Alignment
 from phonoscope.corpus.listing import Listing
-from phonoscope.corpus.scan import open_corpus
-from phonoscope.errors import PhonoscopeError
-from phonoscope.language.lexicon import Lexicon, read_lexicon, read_pronunciations
-from phonoscope.phones import find_phone_set
 from phonoscope.progress import Progress
 
-
-def make_aligner(lexicon: Path | None, pronunciations: Path | None) -> Aligner:
-    return Aligner(
-        default_model,
-        Lexicon(read_lexicon(lexicon) if lexicon else None),
-        read_pronunciations(pronunciations) if pronunciations else {},
-    )
+__all__ = ["import_corpus", "make_aligner", "nothing_usable"]
 
 
-def nothing_usable(listing: Listing) -> PhonoscopeError:
-    if not listing.problems:
-        return PhonoscopeError(
-            "no recordings were found: give audio files with a .txt beside each, or a Kaldi folder"
-        )
-    first, more = listing.problems[0], len(listing.problems) - 1
-    return PhonoscopeError(
-        f"no utterance could be used. {first.file}: {first.reason}"
-        + (f" (and {more} more)" if more else "")
-    )
+class _New(NamedTuple):
+    speaker: str
+    utterance: Utterance
+    alignment: Alignment
+    hertz: formants.Hertz
 
 
 def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
-    with reading() as db:
-        service.require_unused(db, request.name)
     progress("Reading the corpus", 0, 0)
     aligner = make_aligner(request.lexicon, request.pronunciations)
-    phone_set = find_phone_set(request.phone_set)
-    model = catalogue.shipped("default")
-    keep_recording = cache(lambda path: store.put_file("recordings", path))
-    kept: list[tuple[str, Utterance, Alignment]] = []
-    measured: list[formants.Hertz] = []
-    with open_corpus(request.path, request.upload is not None, phone_set) as listing:
-        for aligned in aligner.align_corpus(listing, progress):
-            source = aligned.utterance
-            utterance = Utterance(
-                name=source.name,
-                source=listing.shown(source.recording),
-                recording=keep_recording(source.recording),
-                start=source.start,
-                end=aligned.end,
-                transcript=source.transcript,
-                own_labels=source.labels is not None,
-            )
-            if aligned.posteriorgram is not None:
-                store.put_posteriorgram(
-                    model.key_for(utterance, aligned.alignment), aligned.posteriorgram
-                )
-            kept.append((source.speaker, utterance, aligned.alignment))
-            measured.append(
-                formants.under_each_ceiling(
-                    aligned.samples, SAMPLE_RATE, aligned.alignment, phone_set
-                )
-            )
-    if not kept:
+    with opened(request) as listing:
+        before = growth.keep_what_is_new(listing, request)
+        aligned = _aligned(listing, aligner, request, progress)
+    kept = [new for new in aligned if not _is_as_before(new, before)]
+    unchanged = before.unchanged + len(aligned) - len(kept)
+    if not (kept or unchanged):
         raise nothing_usable(listing)
+    remarks, provenance = remarks_on(listing, aligner, unchanged), _provenance(request)
 
-    ceilings = _formant_ceilings(kept, measured)
-    report = ImportReport(
-        utterances=len(kept),
-        speakers=len(ceilings),
-        seconds=round(sum(utterance.end - utterance.start for _, utterance, _ in kept), 3),
-        tokens=sum(len(alignment) for _, _, alignment in kept),
-        problems=listing.problems,
-        unknown_words={
-            word: " ".join(phones) for word, phones in sorted(aligner.lexicon.generated.items())
-        },
-        not_in_pronunciations=aligner.not_given,
-        other_files=listing.other_files,
+    def publish(db: Session) -> int:
+        corpus = growth.corpus_named(db, request.name)
+        if growth.last_utterance(db, corpus) != before.last_utterance:
+            raise Conflict(f"{request.name} changed during this import; run it again")
+        if corpus is None:
+            corpus = Corpus(
+                name=request.name,
+                native=request.native,
+                synthetic=request.synthetic,
+                phone_set_record=asdict(listing.phone_set),
+                report=remarks.model_dump(mode="json"),
+                provenance=provenance,
+            )
+            db.add(corpus)
+            db.flush()
+        else:
+            corpus.report = _continued(corpus.report, remarks, aligned) | {"added": len(kept)}
+            if kept:
+                additions = [*corpus.provenance.get("additions", []), provenance]
+                corpus.provenance = corpus.provenance | {"additions": additions}
+        for new in kept:
+            if replaced := before.retried.get(new.utterance.name):
+                db.execute(delete(Utterance).where(Utterance.id == replaced.id))
+        _insert(db, corpus, kept, listing.speaker_metadata)
+        service.recount(db, corpus)
+        return corpus.id
+
+    return publish
+
+
+def _aligned(
+    listing: Listing, aligner: Aligner, request: ImportRequest, progress: Progress
+) -> list[_New]:
+    sources = {each.name: each for each in listing.utterances}
+    items = [Item(prompt, request.phone_set) for prompt in aligner.prompts(listing)]
+    answers = chain.from_iterable(shards.spread(ALIGNING, items, "Aligning", progress))
+    aligned = []
+    for item, answer in zip(items, answers, strict=True):
+        source = sources[item.prompt.utterance.name]
+        if isinstance(answer, str):
+            listing.reject(source, answer)
+            continue
+        for flaw in [*answer.flaws, *[LEFT_OUT.format(answer.doubt)] * bool(answer.doubt)]:
+            listing.caution(source, flaw)
+        utterance = Utterance(
+            name=source.name,
+            source=listing.shown(source.recording),
+            recording=answer.recording,
+            channel=answer.channel,
+            start=source.start,
+            end=answer.end,
+            transcript=source.transcript,
+            own_labels=source.labels is not None,
+        )
+        hertz = np.array(answer.hertz, np.float32).reshape(-1, len(formants.CEILINGS), 2)
+        aligned.append(_New(source.speaker, utterance, answer.tokens, hertz))
+    return aligned
+
+
+def _is_as_before(new: _New, before: growth.Growth) -> bool:
+    """Whether an utterance that was tried again has come out the same: without tokens."""
+    row = before.retried.get(new.utterance.name)
+    columns = ("recording", "transcript", "start", "end")
+    return (
+        bool(row)
+        and not new.alignment
+        and all(getattr(row, c) == getattr(new.utterance, c) for c in columns)
     )
+
+
+def _provenance(request: ImportRequest) -> Json:
     given = {"lexicon": request.lexicon, "pronunciations": request.pronunciations}
-    provenance = {
-        "aligner": model.fingerprint,
+    return {
+        "aligner": catalogue.shipped("default").fingerprint,
         "versions": versions(),
         **{
             role: {"name": file.name, "sha256": store.digest(file)}
@@ -109,55 +132,56 @@ def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
         },
     }
 
-    def publish(db: Session) -> int:
-        service.require_unused(db, request.name)
-        corpus = Corpus(
-            name=request.name,
-            native=request.native,
-            synthetic=request.synthetic,
-            phone_set_record=asdict(phone_set),
-            report=report.model_dump(),
-            provenance=provenance,
-        )
-        db.add(corpus)
-        db.flush()
-        speakers = {
-            name: Speaker(
-                corpus_id=corpus.id,
-                name=name,
-                attributes=listing.speaker_metadata.get(name, {}),
-                formant_ceiling=formants.CEILINGS[ceiling],
-            )
-            for name, ceiling in sorted(ceilings.items())
-        }
-        for speaker, utterance, _ in kept:
-            utterance.corpus_id, utterance.speaker = corpus.id, speakers[speaker]
-            db.add(utterance)
-        db.flush()
-        rows = [
-            {"utterance_id": utterance.id, **token._asdict()}
-            | ({"f1": f1, "f2": f2} if f1 < f2 else {"f1": None, "f2": None})
-            for (speaker, utterance, alignment), hertz in zip(kept, measured, strict=True)
-            for token, (f1, f2) in zip(
-                alignment, hertz[:, ceilings[speaker]].round().tolist(), strict=True
-            )
-        ]
-        db.connection().execute(insert(Token), rows)
-        return corpus.id
 
-    return publish
-
-
-def _formant_ceilings(
-    kept: list[tuple[str, Utterance, Alignment]], measured: list[formants.Hertz]
-) -> dict[str, int]:
-    own: dict[str, list[int]] = defaultdict(list)
-    for at, (speaker, _, _) in enumerate(kept):
-        own[speaker].append(at)
-    return {
-        speaker: formants.best_ceiling(
-            np.concatenate([measured[at] for at in places]),
-            [token.phone for at in places for token in kept[at][2]],
-        )
-        for speaker, places in own.items()
+def _continued(report: Json, remarks: Remarks, aligned: list[_New]) -> Json:
+    """What is known of the utterances that the corpus had stays in its report."""
+    earlier = Remarks.model_validate(report)
+    renewed = {(new.utterance.source, new.utterance.name) for new in aligned}
+    files = {file for file, name in renewed if name.endswith(PurePath(file).stem)}
+    standing = [
+        warning
+        for warning in earlier.warnings
+        if warning.file not in files
+        and (warning.file, warning.reason.partition(": ")[0]) not in renewed
+    ]
+    kept = {
+        "warnings": list(dict.fromkeys([*standing, *remarks.warnings])),
+        "unknown_words": earlier.unknown_words | remarks.unknown_words,
     }
+    return report | remarks.model_copy(update=kept).model_dump(mode="json")
+
+
+def _insert(
+    db: Session, corpus: Corpus, kept: list[_New], attributes: dict[str, dict[str, str]]
+) -> None:
+    speakers = {speaker.name: speaker for speaker in service.speakers_of(db, corpus.id)}
+    newcomers: dict[str, list[_New]] = defaultdict(list)
+    for new in kept:
+        # A speaker keeps their ceiling, so that all their formants are measured alike.
+        if new.speaker not in speakers:
+            newcomers[new.speaker].append(new)
+    for name, own in sorted(newcomers.items()):
+        best = formants.best_ceiling(
+            np.concatenate([new.hertz for new in own]),
+            [token.phone for new in own for token in new.alignment],
+        )
+        speakers[name] = Speaker(
+            corpus_id=corpus.id, name=name, attributes={}, formant_ceiling=formants.CEILINGS[best]
+        )
+    for name, speaker in speakers.items():
+        speaker.attributes = speaker.attributes | attributes.get(name, {})
+    for new in kept:
+        new.utterance.corpus_id, new.utterance.speaker = corpus.id, speakers[new.speaker]
+        db.add(new.utterance)
+    db.flush()
+    rows = [
+        {"utterance_id": new.utterance.id, **token._asdict()}
+        | ({"f1": f1, "f2": f2} if f1 < f2 else {"f1": None, "f2": None})
+        for new in kept
+        for column in [formants.CEILINGS.index(speakers[new.speaker].formant_ceiling)]
+        for token, (f1, f2) in zip(
+            new.alignment, new.hertz[:, column].round().tolist(), strict=True
+        )
+    ]
+    if rows:
+        db.connection().execute(insert(Token), rows)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from app.corpora.tables import Corpus, Speaker, Token, Utterance
-from app.errors import Conflict, NotFound
+from app.errors import NotFound
 from phonoscope import alignment, audio
 from phonoscope.listening import clips
 
@@ -36,11 +36,6 @@ def named(db: Session, name: str) -> Corpus:
         known = ", ".join(db.scalars(select(Corpus.name).order_by(Corpus.name))) or "none yet"
         raise NotFound(f"there is no corpus named {name!r} (imported: {known})")
     return corpus
-
-
-def require_unused(db: Session, name: str) -> None:
-    if db.scalar(select(Corpus.id).where(Corpus.name == name)):
-        raise Conflict(f"there is already a corpus named {name!r}; choose another name")
 
 
 def speakers_of(db: Session, corpus_id: int) -> Sequence[Speaker]:

@@ -93,3 +93,16 @@ class Token(Table):
     f2: Mapped[float | None]
 
     utterance: Mapped[Utterance] = relationship(lazy="joined", innerjoin=True)
+
+
+class Preview(Table):
+    """An upload that waits to be imported."""
+
+    __tablename__ = "previews"
+    __table_args__ = STABLE_IDS
+
+    id: Mapped[Key]
+    request: Mapped[Json]  # see ImportRequest
+    findings: Mapped[Json | None]  # see Findings; None until its job has looked
+    job_id: Mapped[int | None]  # which may since have been discarded
+    created_at: Mapped[CreatedAt]

@@ -1,7 +1,8 @@
 """Aligning a whole corpus: every utterance ends up aligned, or reported with its cause."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,25 +11,35 @@ from numpy.typing import NDArray
 from phonoscope import audio
 from phonoscope.acoustics import viterbi
 from phonoscope.acoustics.frames import ALIGNER_STEP, SAMPLE_RATE
-from phonoscope.alignment import Alignment
-from phonoscope.corpus.listing import Listing, Utterance
+from phonoscope.alignment import Alignment, Interval, Token
+from phonoscope.corpus.labels import in_words
+from phonoscope.corpus.listing import OVERRUN_SECONDS, Listing, Utterance
+from phonoscope.corpus.quality import SILENT, Sound, read_utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.language.lexicon import Lexicon
-from phonoscope.language.transcript import spoken_words
+from phonoscope.language.transcript import spoken_words, words_in
 from phonoscope.parallel import in_threads
-from phonoscope.phones import ARPABET, BUILT_IN, Pronunciation
+from phonoscope.phones import ARPABET, BUILT_IN, PhoneSet, Pronunciation
 from phonoscope.progress import Progress, unreported
 
 if TYPE_CHECKING:
     from phonoscope.acoustics.default_model import DefaultModel, Hearing
 
-# The search's memory grows with the square of this.
-MAX_UTTERANCE_SECONDS = 300
 # Chosen on the tuning learners, between their own transcripts and other utterances'.
 MAX_MISMATCH = 2.4
-_SILENT_LEVEL = 1e-5
-# Label files are often rounded up past the last sample.
-_OVERRUN_SECONDS = 0.05
+_MISMATCH = "the audio does not sound like its transcript"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """All that aligning an utterance needs, so that another process can do it."""
+
+    utterance: Utterance
+    words: list[viterbi.Word]  # empty where it has labels of its own, or a `doubt`
+    doubt: str = ""
+    # A file that gives times, or a transcript in words that the dictionary lacks, is no mix-up of
+    # files. If it fails to match its audio it is still kept, with a doubt.
+    is_kept: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,9 @@ class Aligned:
     alignment: Alignment
     posteriorgram: NDArray[np.float32] | None  # the default model's, where it knows the phone set
     hearing: "Hearing | None"  # the encoder's pass, for whatever else reads it
+    channel: int | None = None  # None: the mean of all
+    flaws: Sequence[str] = ()
+    doubt: str = ""  # why the alignment, if there is one, must not be analysed
 
 
 @dataclass
@@ -48,55 +62,60 @@ class Aligner:
     given: Mapping[str, Mapping[int, Pronunciation]] = field(default_factory=dict)
     not_given: list[str] = field(default_factory=list)  # utterances that `given` lacks
 
-    def align_corpus(self, listing: Listing, progress: Progress = unreported) -> Iterator[Aligned]:
-        """Yield what aligns. The rest is added to `listing.problems`."""
+    def align_corpus(
+        self, listing: Listing, progress: Progress = unreported, doubtful: bool = False
+    ) -> Iterator[Aligned]:
+        """Yield what aligns, and if asked what is kept in doubt. `listing` is told of the rest."""
+        prompts = self.prompts(listing)
+        results = align_each(prompts, self.load_model, listing.phone_set, progress)
+        for prompt, result in zip(prompts, results, strict=True):
+            if isinstance(result, str):
+                listing.reject(prompt.utterance, result)
+            elif result.doubt and not doubtful:
+                listing.reject(prompt.utterance, result.doubt)
+            else:
+                for flaw in result.flaws:
+                    listing.caution(prompt.utterance, flaw)
+                yield result
+
+    def prompts(self, listing: Listing) -> list[Prompt]:
         prompts = []
         for utterance in listing.utterances:
             try:
-                if utterance.labels is None and listing.phone_set.name not in BUILT_IN:
-                    raise PhonoscopeError(
-                        "with a phone set of your own it needs a TextGrid with tiers 'words'"
-                        " and 'phones'"
-                    )
-                prompts.append((utterance, [] if utterance.labels else self.words(utterance)))
+                prompts.append(self._prompt(utterance, listing))
             except PhonoscopeError as error:
-                listing.reject(utterance, error)
+                if utterance.timing:
+                    prompts.append(Prompt(utterance, [], str(error), is_kept=True))
+                else:
+                    listing.reject(utterance, error)
         if self.given and 0 < len(self.not_given) == len(prompts):
             raise PhonoscopeError(
                 f"the pronunciations name no utterance of this corpus, such as {self.not_given[0]}"
             )
-        is_arpabet = listing.phone_set == ARPABET
-        model = self.load_model() if any(words or is_arpabet for _, words in prompts) else None
+        return prompts
 
-        def work(prompt: tuple[Utterance, list[viterbi.Word]]) -> Aligned | Exception:
-            utterance, words = prompt
-            try:
-                samples, end = _read(utterance)
-                hearing = model.hear(samples) if model and (words or is_arpabet) else None
-                seconds = end - utterance.start
-                alignment = (
-                    force(hearing, words, seconds)
-                    if hearing and words
-                    else _own_labels(utterance, seconds)
-                )
-            except (PhonoscopeError, OSError) as error:
-                return error
-            return Aligned(
-                utterance,
-                end,
-                samples,
-                alignment,
-                hearing.posteriorgram(alignment) if hearing and is_arpabet else None,
-                hearing,
-            )
+    def _prompt(self, utterance: Utterance, listing: Listing) -> Prompt:
+        timing = utterance.timing
+        if utterance.labels:
+            if timing and not timing.words and utterance.transcript:
+                utterance = self._with_words(utterance, utterance.labels, listing)
+            return Prompt(utterance, [], is_kept=bool(timing))
+        if listing.phone_set.name not in BUILT_IN:
+            raise PhonoscopeError("with a phone set of your own it needs phone labels in that set")
+        if timing and timing.words:
+            utterance = replace(utterance, transcript=" ".join(w for _, _, w in timing.words))
+        words = self.words(utterance)
+        guessed = sum(word in self.lexicon.generated for word, _ in words)
+        return Prompt(utterance, words, is_kept=bool(timing) or guessed > len(words) / 3)
 
-        for (utterance, _), result in zip(
-            prompts, in_threads(work, prompts, "Aligning", progress), strict=True
-        ):
-            if isinstance(result, Aligned):
-                yield result
-            else:
-                listing.reject(utterance, result)
+    def _with_words(self, utterance: Utterance, labels: Alignment, listing: Listing) -> Utterance:
+        """Deal the phones of a file that has no words out to those of the transcript."""
+        try:
+            words = [(word, variants[0]) for word, variants in self.words(utterance)]
+            return replace(utterance, labels=in_words(labels, words))
+        except PhonoscopeError as error:
+            listing.caution(utterance, f"its phones are not divided into words: {error}")
+            return utterance
 
     def words(self, utterance: Utterance) -> list[viterbi.Word]:
         words = spoken_words(utterance.transcript)
@@ -113,38 +132,117 @@ class Aligner:
         return [(word, [given[index]]) for index, word in enumerate(words)]
 
 
+def align_each(
+    prompts: Sequence[Prompt],
+    load_model: Callable[[], "DefaultModel"],
+    phone_set: PhoneSet,
+    progress: Progress,
+) -> Iterator[Aligned | str]:
+    """For each prompt its alignment, or the cause of its having none."""
+    is_arpabet = phone_set == ARPABET
+    model = load_model() if any(prompt.words or is_arpabet for prompt in prompts) else None
+
+    def work(prompt: Prompt) -> Aligned | str:
+        try:
+            sound = read_utterance(prompt.utterance, SAMPLE_RATE)
+            aligned = _align(prompt, sound, model if prompt.words or is_arpabet else None)
+        except (PhonoscopeError, OSError) as error:
+            return str(error)
+        if aligned.doubt:
+            return aligned if prompt.is_kept else "; ".join([aligned.doubt, *aligned.flaws])
+        if aligned.hearing and is_arpabet:
+            return replace(aligned, posteriorgram=aligned.hearing.posteriorgram(aligned.alignment))
+        return aligned
+
+    return in_threads(work, prompts, "Aligning", progress)
+
+
+def _align(prompt: Prompt, sound: Sound, model: "DefaultModel | None") -> Aligned:
+    utterance = prompt.utterance
+    seconds = sound.end - utterance.start
+    labels = _own_labels(utterance.labels, seconds) if utterance.labels else []
+    aligned = Aligned(
+        utterance, sound.end, sound.samples, labels, None, None, sound.channel, sound.flaws
+    )
+    if sound.is_silent or seconds < ALIGNER_STEP:
+        return replace(aligned, doubt=SILENT)
+    if prompt.doubt or model is None:
+        return replace(aligned, doubt=prompt.doubt)
+    hearing = model.hear(sound.samples)
+    states, aligned = _states(hearing, seconds), replace(aligned, hearing=hearing)
+    if labels:
+        # People may have placed them, and learners do not sound like their labels: only remark.
+        is_odd = viterbi.mismatch(hearing.states(), labels) > MAX_MISMATCH
+        return replace(aligned, flaws=[*sound.flaws, *[f"{_MISMATCH} and phone labels"] * is_odd])
+    try:
+        if utterance.timing and utterance.timing.words:
+            alignment = _within_words(states, prompt.words, utterance.timing.words, seconds)
+        else:
+            alignment = viterbi.align(states, prompt.words)
+    except PhonoscopeError as error:
+        return replace(aligned, doubt=str(error))
+    is_odd = viterbi.mismatch(states, alignment) > MAX_MISMATCH
+    return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
+
+
 def force(hearing: "Hearing", words: list[viterbi.Word], seconds: float) -> Alignment:
-    states = hearing.states()[: int(seconds / ALIGNER_STEP + 1e-6)]
+    states = _states(hearing, seconds)
     alignment = viterbi.align(states, words)
     if viterbi.mismatch(states, alignment) > MAX_MISMATCH:
-        raise PhonoscopeError("the audio does not sound like its transcript")
+        raise PhonoscopeError(_MISMATCH)
     return alignment
 
 
-def _read(utterance: Utterance) -> tuple[audio.Samples, float]:
-    length, _ = audio.measure(utterance.recording)
-    end = length if utterance.end is None else utterance.end
-    if end > length + _OVERRUN_SECONDS or utterance.start > length:
-        raise PhonoscopeError(
-            f"it ends at {max(end, utterance.start):.2f} s, the audio at {length:.2f} s"
-        )
-    if end - utterance.start > MAX_UTTERANCE_SECONDS:
-        raise PhonoscopeError(
-            f"it lasts {end - utterance.start:.0f} s, and the limit is {MAX_UTTERANCE_SECONDS}"
-            " s; split it"
-        )
-    end = min(end, length)
-    samples = audio.read(utterance.recording, SAMPLE_RATE, utterance.start, end)
-    if not np.isfinite(samples).all():
-        raise PhonoscopeError("the audio holds samples that are not numbers")
-    if len(samples) < SAMPLE_RATE * ALIGNER_STEP or samples.std() < _SILENT_LEVEL:
-        raise PhonoscopeError("the audio is silent or empty")
-    # A file that was cut short holds less than its header says.
-    return samples, min(end, utterance.start + (len(samples) + 1) / SAMPLE_RATE)
+def _states(hearing: "Hearing", seconds: float) -> NDArray[np.float32]:
+    return hearing.states()[: int(seconds / ALIGNER_STEP + 1e-6)]
 
 
-def _own_labels(utterance: Utterance, seconds: float) -> Alignment:
-    *tokens, last = utterance.labels or ()
-    if last.end > seconds + _OVERRUN_SECONDS or last.start >= seconds:
+def _within_words(
+    states: NDArray[np.float32],
+    words: list[viterbi.Word],
+    given: Sequence[Interval],
+    seconds: float,
+) -> Alignment:
+    """Place each word's phones inside the interval that the file gives the word."""
+    if given[-1][1] > seconds + OVERRUN_SECONDS or given[-1][0] >= seconds:
+        raise PhonoscopeError(
+            f"its words end at {given[-1][1]:.2f} s, the audio at {seconds:.2f} s"
+        )
+    tokens: list[Token] = []
+    waiting = iter(words)
+    for start, end, label in given:
+        if not (own := list(islice(waiting, len(words_in(label))))):
+            continue
+        start, end = max(start, tokens[-1].end if tokens else 0), min(end, seconds)
+        if end <= start:
+            raise PhonoscopeError(f"its word {label!r} has no time of its own")
+        steps = states[round(start / ALIGNER_STEP) : round(end / ALIGNER_STEP)]
+        try:
+            found, length = viterbi.align(steps, own), len(steps) * ALIGNER_STEP
+        except PhonoscopeError:  # Too brief for the search, so the phones share it equally.
+            phones = [
+                (index, word, at, phone)
+                for index, (word, variants) in enumerate(own)
+                for at, phone in enumerate(variants[0])
+            ]
+            found = [Token(*phone, at, at + 1) for at, phone in enumerate(phones)]
+            length = len(phones)
+        earlier, scale = tokens[-1].word_index + 1 if tokens else 0, (end - start) / length
+        tokens += [
+            token._replace(
+                word_index=earlier + token.word_index,
+                start=round(start + token.start * scale, 9),
+                end=round(start + token.end * scale, 9),
+            )
+            for token in found
+        ]
+    if not tokens:
+        raise PhonoscopeError("the transcript holds no words")
+    return tokens
+
+
+def _own_labels(labels: Alignment, seconds: float) -> Alignment:
+    *tokens, last = labels
+    if last.end > seconds + OVERRUN_SECONDS or last.start >= seconds:
         raise PhonoscopeError(f"its labels end at {last.end:.2f} s, the audio at {seconds:.2f} s")
     return [*tokens, last._replace(end=min(last.end, seconds))]

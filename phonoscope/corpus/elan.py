@@ -55,7 +55,7 @@ def read_elan(path: Path, recording: str = "") -> list[Tier]:
 def _document(path: Path) -> ElementTree.Element:
     try:
         # Expat fetches no external entity, and stops entities that multiply.
-        document = ElementTree.fromstring(read_bytes(path))  # noqa: S314
+        document = ElementTree.fromstring(read_bytes(path))
     except (ElementTree.ParseError, LookupError) as error:
         raise ValueError(error) from error
     if document.tag != "ANNOTATION_DOCUMENT":

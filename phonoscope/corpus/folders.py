@@ -55,9 +55,15 @@ def annotated(
     chapter = recording.with_name(f"{recording.stem.rpartition('-')[0]}.trans.txt")
     if entries and chapter in listing.claimed:
         whole, has_speaker = replace(whole, speaker=recording.stem.split("-")[0]), True
-    files = [beside[suffix] for suffix in (*TIER_SUFFIXES, *TRANSCRIPT_SUFFIXES) if suffix in beside]
+    files = [
+        beside[suffix] for suffix in (*TIER_SUFFIXES, *TRANSCRIPT_SUFFIXES) if suffix in beside
+    ]
     read = {file: _read(file, recording) for file in files}
-    texts = [each for each in (whole.transcript or None, *entries, *read.values()) if isinstance(each, str)]
+    texts = [
+        each
+        for each in (whole.transcript or None, *entries, *read.values())
+        if isinstance(each, str)
+    ]
     whole = replace(whole, transcript=texts[0] if texts else "")
 
     timed = [file for file, content in read.items() if isinstance(content, list)]

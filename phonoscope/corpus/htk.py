@@ -48,9 +48,7 @@ def read_labels(lines: Lines, path: Path) -> list[Tier]:
         )
     levels = [_levels(rest) for _, _, rest in rows]
     first = [(*span, names[0]) for span, names in zip(spans, levels, strict=True)]
-    centres = [
-        (a, b, _CENTRE_OF_CONTEXT.fullmatch(label), label) for a, b, label in first if label
-    ]
+    centres = [(a, b, _CENTRE_OF_CONTEXT.fullmatch(label), label) for a, b, label in first if label]
     phones = [(a, b, match[1] or match[2] if match else label) for a, b, match, label in centres]
     if all(len(names) == 1 for names in levels):
         tier = by_content(phones)
@@ -85,7 +83,9 @@ def read_mlf(path: Path) -> dict[str, list[Tier] | str]:
             raise PhonoscopeError(f"{path.name}, line {number}: {name} is there twice")
         lines = entries[name] = []
     if lines is not None or not entries:
-        raise PhonoscopeError(f"{path.name} ends too early: a line with a full stop ends each entry")
+        raise PhonoscopeError(
+            f"{path.name} ends too early: a line with a full stop ends each entry"
+        )
     return {
         name: read_labels(own, path)
         if any(_TIMED.fullmatch(line) for _, line in own)

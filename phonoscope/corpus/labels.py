@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from phonoscope.alignment import Interval, Token
+from phonoscope.alignment import Alignment, Interval, Token
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phones import ARPABET, PhoneSet
+from phonoscope.phones import ARPABET, PhoneSet, Pronunciation
 from phonoscope.textfile import numbered_lines
 
 _RELEASES = {
@@ -46,6 +47,23 @@ def tokens_of(words: Sequence[Interval], phones: Sequence[Interval]) -> list[Tok
         for word_index, (word, spans) in enumerate(phones_of.items())
         for phone_index, (start, end, phone) in enumerate(spans)
     ]
+
+
+def in_words(phones: Alignment, words: Sequence[tuple[str, Pronunciation]]) -> list[Token]:
+    """Each phone goes to the word of the dictionary's phone that it lines up with."""
+    expected = [phone for _, pronunciation in words for phone in pronunciation]
+    owners = [at for at, (_, pronunciation) in enumerate(words) for _ in pronunciation]
+    matcher = SequenceMatcher(None, expected, [token.phone for token in phones], autojunk=False)
+    if matcher.ratio() < 0.5:
+        raise PhonoscopeError("they are too unlike those of the transcript")
+    spans: dict[int, list[Token]] = defaultdict(list)
+    for _, first, stop, start, end in matcher.get_opcodes():
+        for at in range(start, end):
+            # An added phone stays with the word before it.
+            place = first + (at - start) * (stop - first) // (end - start) - (first == stop)
+            spans[owners[max(place, 0)]].append(phones[at])
+    timed = [(own[0].start, own[-1].end, words[at][0]) for at, own in spans.items()]
+    return tokens_of(timed, [(token.start, token.end, token.phone) for token in phones])
 
 
 def join_closures(labels: list[Interval]) -> list[Interval]:

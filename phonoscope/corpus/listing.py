@@ -114,7 +114,7 @@ class Listing:
 
 
 def plain(name: str) -> str:
-    """One spelling for a name: macOS splits accents from their letters, and old disks hold bytes."""
+    """One spelling for a name: macOS splits accents from letters, and old disks hold bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 

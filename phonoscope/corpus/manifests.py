@@ -28,9 +28,14 @@ _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|\.\d+)")
 
 def read_table(path: Path) -> Rows:
     """Empty if it is neither a manifest nor a table of speakers."""
-    for required in (("file", "transcript"), ("file", "speaker"), ("speaker",)):
+    by_id = _COLUMNS | {"speaker": [*_COLUMNS["speaker"], "id"]}
+    for required, aliases in (
+        (("file", "transcript"), _COLUMNS),
+        (("file", "speaker"), _COLUMNS),
+        (("speaker",), by_id),
+    ):
         try:
-            return list(read_sheet(path, required, _COLUMNS))
+            return list(read_sheet(path, required, aliases))
         except NoHeader:
             continue
     return []

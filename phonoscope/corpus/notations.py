@@ -18,7 +18,7 @@ _NOISES = PAUSE_LABELS | {"ns", "lg", "br", "cg", "ls", "laugh", "noise", "silen
 _MARKER = re.compile(r"\[.+\]|<.+>|\{.+\}|!(enter|exit)|(sil|spn|nsn)_[bies]")
 # L2-ARCTIC's annotators write CANONICAL,HEARD,KIND.
 _ERROR_TAG = re.compile(r"\s*,[^,]*,\s*[sad]\s*$", re.IGNORECASE)
-_FINE_DETAIL = re.compile("[ˈˌːˑʰʲʷ\u0329\u032a\u032f\u035c\u0361]")  # noqa: RUF001
+_FINE_DETAIL = re.compile("[ˈˌːˑʰʲʷ\u0329\u032a\u032f\u035c\u0361]")
 
 
 def _table(pairs: str) -> dict[str, str]:

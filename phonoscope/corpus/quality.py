@@ -8,6 +8,7 @@ from phonoscope import audio
 from phonoscope.corpus.listing import MAX_UTTERANCE_SECONDS, OVERRUN_SECONDS, Utterance
 from phonoscope.errors import PhonoscopeError
 
+SILENT = "the audio is silent or empty"
 _SILENT_LEVEL = 1e-5
 _FAINT_PEAK = 10 ** (-45 / 20)
 _CLIPPED_SHARE = 0.001
@@ -38,7 +39,7 @@ def read_utterance(utterance: Utterance, rate: int) -> Sound:
     end = min(end, length)
     block, own_rate = audio.read_channels(utterance.recording, utterance.start, end)
     if not len(block):
-        raise PhonoscopeError("the audio is silent or empty")
+        raise PhonoscopeError(SILENT)
     if not np.abs(block).max() < 2**32:
         raise PhonoscopeError("the audio is damaged: it holds samples that are not numbers")
     channel = _own_channel(block) if utterance.timing and utterance.timing.among_others else None
@@ -63,6 +64,8 @@ def _flaws(block: audio.Samples) -> list[str]:
         return [f"the audio is nearly silent: it peaks at {20 * np.log10(peak):.0f} dB"]
     # At full scale or, if it was turned down afterwards, flat at its peak.
     is_clipped = (level >= 0.99) & (peak < 2)
-    is_clipped[2:] |= (level[2:] >= 0.999 * peak) & (block[2:] == block[1:-1]) & (block[2:] == block[:-2])
+    is_clipped[2:] |= (
+        (level[2:] >= 0.999 * peak) & (block[2:] == block[1:-1]) & (block[2:] == block[:-2])
+    )
     share = is_clipped.mean(axis=0).max()
     return [f"the audio is clipped in {share:.1%} of its samples"] * bool(share >= _CLIPPED_SHARE)

@@ -13,7 +13,7 @@ from phonoscope.corpus import companions, folders, kaldi, manifests
 from phonoscope.corpus.companions import Companions, home_of, key_of
 from phonoscope.corpus.listing import Listing, Utterance, plain
 from phonoscope.corpus.roles import parse_choice
-from phonoscope.corpus.zips import unpack
+from phonoscope.corpus.zips import is_zip, unpack, unpack_within
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import ARPABET, PhoneSet
 
@@ -39,15 +39,11 @@ def open_corpus(
     `confined` is for files from somebody else: no path in them may lead outside.
     `tiers` gives tiers, by name, a ROLE or ROLE:SPEAKER in place of the one that they would get.
     """
-    if path.suffix.lower() != ".zip" or not path.is_file():
+    if not is_zip(path):
         yield scan(path, confined, phone_set, tiers)
         return
     with tempfile.TemporaryDirectory(prefix="phonoscope-") as scratch:
-        # The stem of "...zip" is "..".
-        folder = Path(scratch, path.stem.strip(".") or "corpus")
-        folder.mkdir()
-        unpack(path, folder)
-        yield scan(folder, True, phone_set, tiers)
+        yield scan(unpack_within(path, Path(scratch)), True, phone_set, tiers)
 
 
 def scan(
@@ -198,7 +194,9 @@ def _account_for(files: list[Path], listing: Listing) -> None:
         if file in listing.claimed:
             continue
         if file.suffix.lower() in companions.SUFFIXES and not _DOCUMENTATION.fullmatch(file.name):
-            listing.report(file, "no recording of the same name lies beside it: its audio is missing")
+            listing.report(
+                file, "no recording of the same name lies beside it: its audio is missing"
+            )
         else:
             listing.other_files.append(listing.shown(file))
     listing.other_files.sort()

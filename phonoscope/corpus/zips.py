@@ -3,8 +3,10 @@
 import lzma
 import re
 import shutil
+import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from phonoscope.errors import PhonoscopeError
@@ -14,6 +16,35 @@ MAX_MEMBERS = 1_000_000
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError,
 )  # fmt: skip
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def unpack_within(archive: Path, parent: Path) -> Path:
+    """Into a folder with the archive's name, which loose recordings take as their speaker's."""
+    folder = parent / _folder_name(archive)
+    folder.mkdir()
+    unpack(archive, folder)
+    return folder
+
+
+def unpacked_beside(archive: Path) -> Path:
+    """A lasting copy, made once. It appears whole, or not at all."""
+    lasting = archive.with_name(f".{archive.stem[:50]}.unpacked")
+    if not lasting.exists():
+        with tempfile.TemporaryDirectory(prefix=".", dir=archive.parent) as scratch:
+            (whole := Path(scratch, "whole")).mkdir()
+            unpack_within(archive, whole)
+            with suppress(OSError):  # Another worker was first.
+                whole.rename(lasting)
+    return lasting / _folder_name(archive)
+
+
+def _folder_name(archive: Path) -> str:
+    # The stem of "...zip" is "..".
+    return archive.stem.strip(".") or "corpus"
 
 
 def unpack(archive: Path, folder: Path) -> None:

@@ -20,6 +20,12 @@ _LONGEST_WORD = 60
 
 
 def spoken_words(transcript: str) -> list[str]:
+    if not (words := words_in(transcript)):
+        raise PhonoscopeError("the transcript holds no words")
+    return words
+
+
+def words_in(transcript: str) -> list[str]:
     """Lower-case words, with numbers spelt out, and no punctuation or markers such as `[laugh]`."""
     text = _MARKER.sub(" ", transcript).translate(_SYMBOLS)
     foreign = [letter for letter in text if letter.isalpha() and "\u0370" <= letter < "\u1e00"]
@@ -32,9 +38,7 @@ def spoken_words(transcript: str) -> list[str]:
             " in words"
         )
     words = _WORD.findall(_NUMBER.sub(_spell_number, anyascii(text).lower().replace("`", "'")))
-    if not words:
-        raise PhonoscopeError("the transcript holds no words")
-    if (longest := max(map(len, words))) > _LONGEST_WORD:
+    if (longest := max(map(len, words), default=0)) > _LONGEST_WORD:
         raise PhonoscopeError(f"the transcript holds a word of {longest} letters")
     return words
 

@@ -1,0 +1,72 @@
+"""The share of an import that any worker can do: align, measure, and fill the store."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from app import store
+from app.corpora.tables import Utterance
+from app.jobs.errands import Task
+from app.models import catalogue
+from app.models.loading import default_model
+from phonoscope.acoustics import formants
+from phonoscope.acoustics.aligner import Aligned, Prompt, align_each
+from phonoscope.acoustics.frames import SAMPLE_RATE
+from phonoscope.alignment import Token
+from phonoscope.phones import PhoneSet, find_phone_set
+from phonoscope.progress import Progress
+
+
+@dataclass(frozen=True)
+class Item:
+    prompt: Prompt
+    phone_set: str  # a built-in name, or a file
+
+
+@dataclass(frozen=True)
+class Kept:
+    recording: str  # its key in the store
+    channel: int | None
+    end: float
+    tokens: list[Token]
+    hertz: list[float]  # (tokens, ceilings, 2), flattened
+    flaws: list[str]
+    doubt: str
+
+
+def _align(items: list[Item], progress: Progress) -> list[Kept | str]:
+    phone_set = find_phone_set(items[0].phone_set)
+    results = align_each([item.prompt for item in items], default_model, phone_set, progress)
+    return [each if isinstance(each, str) else _keep(each, phone_set) for each in results]
+
+
+def _keep(aligned: Aligned, phone_set: PhoneSet) -> Kept:
+    source, tokens = aligned.utterance, [] if aligned.doubt else list(aligned.alignment)
+    status = source.recording.stat()
+    key = _digest(source.recording, status.st_size, status.st_mtime_ns)
+    if not store.path_of("recordings", key).exists():
+        key = store.put_file("recordings", source.recording)
+    if aligned.posteriorgram is not None:
+        row = Utterance(recording=key, channel=aligned.channel, start=source.start, end=aligned.end)
+        store.put_posteriorgram(
+            catalogue.shipped("default").key_for(row, tokens), aligned.posteriorgram
+        )
+    hertz = formants.under_each_ceiling(aligned.samples, SAMPLE_RATE, tokens, phone_set)
+    return Kept(
+        key,
+        aligned.channel,
+        aligned.end,
+        tokens,
+        hertz.ravel().tolist(),
+        list(aligned.flaws),
+        aligned.doubt,
+    )
+
+
+@lru_cache(maxsize=64)
+def _digest(path: Path, size: int, modified: int) -> str:
+    """An hour's recording has a thousand utterances."""
+    return store.digest(path)
+
+
+ALIGNING = Task("align", list[Item], list[Kept | str], _align)
