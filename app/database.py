@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
+from app import dialects
 from app.errors import NotFound
 from app.settings import settings
 from phonoscope.errors import PhonoscopeError
@@ -130,9 +131,16 @@ def engine() -> Engine:
 def connect(url: str | URL, foreign_keys: bool, **options: Any) -> Engine:
     url = _with_driver(url)
     if url.get_backend_name() != "sqlite":
-        options = {"isolation_level": "REPEATABLE READ", "pool_pre_ping": True} | options
+        options |= {
+            "isolation_level": "REPEATABLE READ",
+            "pool_pre_ping": True,
+            "json_serializer": dialects.to_strict_json,
+            "json_deserializer": dialects.from_strict_json,
+        }
+        url = url.update_query_dict({"connect_timeout": str(url.query.get("connect_timeout", 10))})
     # Parameters in an error would carry listeners' keys into the log.
     made = create_engine(url, hide_parameters=True, **options)
+    event.listen(made, "handle_error", dialects.explain_failure, retval=True)
     if made.name != "sqlite":
         return made
 

@@ -1,18 +1,25 @@
 """Running the web server, with its two workers beside it."""
 
 import gc
+import logging
 import socket
 import subprocess
-import sys
 import threading
 import webbrowser
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from app.accounts import service as accounts
-from app.database import writing
+from app.database import reading, writing
+from app.operations.logs import start_logging
+from app.operations.metrics import Observed
+from app.operations.proxy import AtPublicAddress
+from app.settings import settings
 from app.web.application import create_app
 from phonoscope.errors import PhonoscopeError
+
+log = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 2
 # The workers' imports would compete with the first request.
@@ -36,26 +43,29 @@ def serve(
         host, f"[{host}]" if ":" in host else host
     )
     address = f"http://{shown_host}:{listener.getsockname()[1]}"
-    application = create_app()
-    with writing() as db:
-        needs_link = open_browser or not accounts.any_has_password(db)
-        link = (
-            f"{address}/sign-in/{accounts.issue(db, accounts.first_account(db), 'link')}"
-            if needs_link
-            else None
-        )
-    print(f"Phonoscope is at {address}", flush=True)
-    if link:
-        print(f"Sign in with this link, which works once: {link}", flush=True)
-    if link and open_browser:
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    start_logging("web")
+    application: ASGIApp = create_app()
+    if public_url := settings().public_url:
+        application = AtPublicAddress(application, public_url)
+        print(f"Phonoscope is at {public_url}, through {address}", flush=True)
+        with reading() as db:
+            # A server's output is its log, which is no place for a link that signs in.
+            if not accounts.any_has_password(db):
+                print("Nobody can sign in yet: run `phonoscope password NAME`", flush=True)
+    else:
+        _welcome(address, open_browser)
 
     stopping = threading.Event()
     for command in [worker_command, [*worker_command, "--short"]] if worker_command else ():
         threading.Thread(target=_keep_running, args=[command, stopping], daemon=True).start()
-    # No access log: it would hold listeners' addresses and links.
     config = uvicorn.Config(
-        application, access_log=False, log_level="warning", timeout_graceful_shutdown=5
+        Observed(application),
+        # Its access log would hold listeners' addresses and links.
+        access_log=False,
+        log_config=None,
+        forwarded_allow_ips=settings().trusted_proxies,
+        server_header=False,
+        timeout_graceful_shutdown=5,
     )
     # Otherwise the collector walks every imported module now and then, which stalls a request.
     gc.freeze()
@@ -66,6 +76,18 @@ def serve(
         stopping.set()
 
 
+def _welcome(address: str, open_browser: bool) -> None:
+    link = None
+    with writing() as db:
+        if open_browser or not accounts.any_has_password(db):
+            link = f"{address}/sign-in/{accounts.issue(db, accounts.first_account(db), 'link')}"
+    print(f"Phonoscope is at {address}", flush=True)
+    if link:
+        print(f"Sign in with this link, which works once: {link}", flush=True)
+    if link and open_browser:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+
 def _keep_running(command: list[str], stopping: threading.Event) -> None:
     stopping.wait(_HEAD_START_SECONDS)
     while not stopping.is_set():
@@ -74,5 +96,5 @@ def _keep_running(command: list[str], stopping: threading.Event) -> None:
             [*command, "--with-parent"], stdin=subprocess.PIPE, start_new_session=True
         ) as worker:
             status = worker.wait()
-        print(f"The worker ended with status {status}; starting another", file=sys.stderr)
+        log.warning("A worker ended with status %s; starting another", status)
         stopping.wait(_RESTART_SECONDS)

@@ -1,10 +1,12 @@
 """Settings, from PHONOSCOPE_* environment variables."""
 
+import re
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import BeforeValidator, Field, HttpUrl, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -17,7 +19,19 @@ class Settings(BaseSettings):
     encoder: Path | None = None
     lease_seconds: float = Field(20, ge=1)
     max_upload_mb: int = Field(4096, ge=1)
+    public_url: str = ""
+    trusted_proxies: str = "127.0.0.1,::1"
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = "warning"
     requests_a_minute: int = Field(60_000, ge=0)
+
+    @field_validator("public_url")
+    @classmethod
+    def _as_a_browser_writes_it(cls, given: str) -> str:
+        if given and not re.fullmatch(r"(?i)https?://[^/@?#\s]+(/[\w.~-]+)*/?", given, re.ASCII):
+            raise ValueError("write it like https://lab.example.org/phonoscope")
+        return given and str(HttpUrl(given)).rstrip("/")
 
 
 @cache

@@ -9,11 +9,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from app.errors import DISK_FULL, Unavailable
 from app.settings import settings
 
 Shelf = Literal[
@@ -27,6 +28,27 @@ Shelf = Literal[
     "assessments",
     "teachers",
 ]
+
+
+# Files stop short of filling the disk, so that votes and a job's failure can still be stored.
+_RESERVE_BYTES = 200 * 2**20
+_RESERVE_SHARE = 0.05
+
+
+class Space(NamedTuple):
+    free: int
+    reserve: int
+
+
+def space() -> Space:
+    disk = shutil.disk_usage(settings().home)
+    return Space(disk.free, min(_RESERVE_BYTES, int(_RESERVE_SHARE * disk.total)))
+
+
+def require_space(size: int = 0) -> None:
+    free, reserve = space()
+    if free - size < reserve:
+        raise Unavailable(DISK_FULL)
 
 
 def key_of(*parts: object) -> str:
@@ -52,13 +74,16 @@ def put_bytes(shelf: Shelf, content: bytes) -> str:
 def put_file(shelf: Shelf, source: Path) -> str:
     key = digest(source)
     if not path_of(shelf, key).exists():
-        with source.open("rb") as original, _whole(path_of(shelf, key)) as file:
+        with (
+            source.open("rb") as original,
+            _whole(path_of(shelf, key), source.stat().st_size) as file,
+        ):
             shutil.copyfileobj(original, file)
     return key
 
 
 def put_as(shelf: Shelf, key: str, content: bytes) -> None:
-    with _whole(path_of(shelf, key)) as file:
+    with _whole(path_of(shelf, key), len(content)) as file:
         file.write(content)
 
 
@@ -69,8 +94,9 @@ def put_posteriorgram(key: str, posteriorgram: NDArray[Any]) -> None:
 
 
 @contextmanager
-def _whole(path: Path) -> Iterator[IO[bytes]]:
+def _whole(path: Path, size: int) -> Iterator[IO[bytes]]:
     """A file that appears complete or not at all, so a killed or doubled job harms nothing."""
+    require_space(size)
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
     try:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub import constants
 
 from phonoscope.errors import PhonoscopeError
 
@@ -15,8 +15,8 @@ def fetch(repository: str, filename: str) -> Path:
         return Path(cached)
     try:
         return Path(huggingface_hub.hf_hub_download(repository, filename))
-    except (OSError, HfHubHTTPError) as error:
+    except Exception as error:  # A download that breaks off raises its HTTP library's own errors.
         raise PhonoscopeError(
-            f"{filename} of {repository} could not be downloaded from huggingface.co"
-            f" ({type(error).__name__})"
+            f"{filename} of {repository} could not be downloaded from {constants.ENDPOINT}"
+            f" ({type(error.__cause__ or error).__name__})"
         ) from error

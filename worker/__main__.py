@@ -1,59 +1,10 @@
 """Start a worker: `phonoscope worker` runs this."""
 
-import logging
 import os
 import sys
 import threading
-import time
-from collections.abc import Callable
-from functools import partial
 
-import app.tables  # noqa: F401
-import worker.tasks  # noqa: F401
-from app.database import engine, writing
-from app.errors import one_line
-from app.jobs import heartbeat, shards, short
-from app.jobs.broker import celery
-from app.jobs.lease import recover
-from worker.registry import busy, warm_ups
-
-log = logging.getLogger("worker")
-
-_RECOVERY_SECONDS = 3
-_HELPING_SECONDS = 1
-# A short request that has waited this long has no worker of its own, or one that is swamped.
-_STAND_IN_SECONDS = 3
 _NICENESS = 10
-
-
-def _repeat(step: Callable[[], object], seconds: float) -> None:
-    """For ever: at once after a step that returns true, and otherwise after a pause."""
-    while True:
-        try:
-            if not step():
-                time.sleep(seconds)
-        except Exception as error:
-            log.warning("The worker will try again: %s", one_line(error))
-            time.sleep(_RECOVERY_SECONDS)
-
-
-def _in_background(step: Callable[[], object], seconds: float) -> None:
-    threading.Thread(target=_repeat, args=[step, seconds], daemon=True).start()
-
-
-def _show_life(queue: str) -> None:
-    with writing("one row") as db:
-        heartbeat.show_life(db, queue)
-
-
-def _recover_if_idle() -> None:
-    if not busy.locked():
-        recover()
-
-
-def _help_with_a_shard() -> bool:
-    with busy:
-        return shards.help_once()
 
 
 def _exit_with_parent() -> None:
@@ -63,39 +14,16 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
-def _answer_short_requests() -> None:
-    try:
-        for warm_up in warm_ups:
-            warm_up()
-    except Exception as error:
-        log.warning("The model will be loaded at the first request: %s", one_line(error))
-    _repeat(short.answer_next, short.POLLING_SECONDS)
-
-
-def _perform_jobs() -> None:
-    _in_background(_recover_if_idle, _RECOVERY_SECONDS)
-    _in_background(_help_with_a_shard, _HELPING_SECONDS)
-    _in_background(partial(short.answer_next, _STAND_IN_SECONDS), _HELPING_SECONDS)
-    # The prefork pool breaks numba's and torch's threads. For more at once, start more workers.
-    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    # Celery's warning about root concerns pickle, which is not accepted.
-    os.environ.setdefault("C_FORCE_ROOT", "1")
-    celery().worker_main(["--quiet", "worker", "--loglevel=WARNING", *options])
-
-
 def main() -> None:
     queue = "short" if "--short" in sys.argv else "long"
+    # Listeners and short requests come first. Threads that imports start must inherit this.
     if queue == "long" and hasattr(os, "nice"):
-        os.nice(_NICENESS)  # Listeners and short requests come first.
-    engine()
+        os.nice(_NICENESS)
     if "--with-parent" in sys.argv:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _in_background(partial(_show_life, queue), heartbeat.SIGN_OF_LIFE_SECONDS)
-    _in_background(short.clear_forsaken, short.PATIENCE_SECONDS)
-    if queue == "short":
-        _answer_short_requests()
-    else:
-        _perform_jobs()
+    from worker.running import run
+
+    run(queue)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
-"""Commands that run the service and let people into it."""
+"""Commands that run the service and look after it."""
 
+import json
 import os
 import sys
 from typing import Annotated
 
 import typer
 
-from app.cli.output import remark, shown_progress
+from app.cli.output import AsJson, remark, shown_progress
+from phonoscope.errors import PhonoscopeError
 
 commands = typer.Typer()
 
@@ -65,26 +67,27 @@ def worker(
 
 
 @commands.command()
-def token(name: str) -> None:
-    """Print a new API token for the account NAME, which is made if need be."""
-    from app.accounts import service as accounts
-    from app.database import writing
+def doctor(
+    as_json: AsJson = False,
+    worker: Annotated[
+        bool, typer.Option("--worker", help="Only check that a worker on this machine is alive.")
+    ] = False,
+) -> None:
+    """Check the database, data folder, broker, workers and model, and say what to mend."""
+    if worker:
+        from app.operations.health import workers
 
-    with writing() as db:
-        secret = accounts.issue(db, accounts.named(db, name), "token")
-    print(secret)
+        print(workers(on_this_machine=True))
+        return
+    import app.tables  # noqa: F401
+    from app.operations.doctor import examine
 
-
-@commands.command()
-def password(name: str) -> None:
-    """Set the password of the account NAME, which is made if need be. Asks, or reads stdin."""
-    from app.accounts import service as accounts
-    from app.database import writing
-
-    if sys.stdin.isatty():
-        chosen = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    else:
-        chosen = sys.stdin.readline().rstrip("\r\n")
-    with writing() as db:
-        accounts.set_password(db, accounts.named(db, name), chosen)
-    remark(f"{name} can now sign in")
+    findings = []
+    for finding in examine():
+        findings.append(finding)
+        if not as_json:
+            print(f"{finding.verdict:8}{finding.subject:13}{finding.detail}", flush=True)
+    if as_json:
+        print(json.dumps([finding._asdict() for finding in findings], indent=2))
+    if failed := [finding.subject for finding in findings if finding.verdict == "failed"]:
+        raise PhonoscopeError(f"these checks failed: {', '.join(failed)}")

@@ -15,6 +15,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
+from app.custody.locks import files_in_use
 from app.database import now, reading, writing
 from app.errors import one_line
 from app.jobs.heartbeat import beating, expiry
@@ -96,7 +97,8 @@ def run(errand_id: int, task: Task[Any, Any], progress: Progress) -> None:
 
     with beating(renew, settings().lease_seconds / 4):
         try:
-            outcome = {"answer": task.run(claimed.request, report)}
+            with files_in_use():
+                outcome = {"answer": task.run(claimed.request, report)}
         except Lost:
             return
         except Exception as error:

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from app import uploads
+from app.custody.locks import files_in_use
 from app.database import Json, now, reading, writing
 from app.errors import one_line
 from app.jobs import broker, shards
@@ -19,8 +20,9 @@ from phonoscope.progress import Progress
 
 log = logging.getLogger(__name__)
 
-# A job that kills its worker (by filling the memory, say) must not do so for ever.
-MAX_INTERRUPTIONS = 5
+# A job that kills its worker (by filling the memory, say) must not do so for ever. It is
+# allowed many tries, because restarts of the machine or the service count too.
+MAX_INTERRUPTIONS = 21
 _HEARTBEAT_SECONDS = 0.5
 
 
@@ -73,12 +75,7 @@ def perform(job_id: int, work: Callable[[Json, Progress], Publish]) -> None:
     outer = shards.current_job.set(job_id)
     with beating(lease.renew, _HEARTBEAT_SECONDS):
         try:
-            publish = work(job.request, lease.progress)
-            with writing("results") as db:
-                # The result and "done" commit together, or a second attempt would publish again.
-                if not lease.change(db, state="done", result_id=publish(db)):
-                    raise Lost
-                shards.clear(db)
+            _publish(work, job, lease)
             uploads.remove(job.request.get("upload"))
             log.info("Job done", extra=about)
         except Lost:
@@ -96,6 +93,16 @@ def perform(job_id: int, work: Callable[[Json, Progress], Publish]) -> None:
                 shards.clear(db)
         finally:
             shards.current_job.reset(outer)
+
+
+@files_in_use()
+def _publish(work: Callable[[Json, Progress], Publish], job: Job, lease: _Lease) -> None:
+    publish = work(job.request, lease.progress)
+    with writing("results") as db:
+        # The result and "done" commit together, or a second attempt would publish it again.
+        if not lease.change(db, state="done", result_id=publish(db)):
+            raise Lost
+        shards.clear(db)
 
 
 def recover() -> None:

@@ -6,9 +6,9 @@ shards outlive a killed attempt, and are deleted when the job stops.
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -19,6 +19,8 @@ from app.jobs.errands import Answer, Request, Task
 from app.jobs.tables import Errand, Job
 from phonoscope.progress import Progress
 
+Item = TypeVar("Item")
+
 # Some seconds of work: little to lose with a worker, and much beside the cost of a claim.
 UTTERANCES = 64
 _POLLING_SECONDS = 0.2
@@ -28,11 +30,22 @@ current_job: ContextVar[int | None] = ContextVar("current_job", default=None)
 
 
 def spread(
-    task: Task[list[Request], Answer], items: Sequence[Request], stage: str, progress: Progress
+    task: Task[list[Item], Answer], items: Sequence[Item], stage: str, progress: Progress
 ) -> Iterator[Answer]:
     """Cut `items` into shards, and yield each shard's answer in order."""
+    return spread_as(task, list, items, stage, progress)
+
+
+def spread_as(
+    task: Task[Request, Answer],
+    request_for: Callable[[Sequence[Item]], Request],
+    items: Sequence[Item],
+    stage: str,
+    progress: Progress,
+) -> Iterator[Answer]:
+    """The same, for a task whose request holds more than its items."""
     cuts = [items[first : first + UTTERANCES] for first in range(0, len(items), UTTERANCES)]
-    requests = [errands.to_json(list(cut)) for cut in cuts]
+    requests = [errands.to_json(request_for(cut)) for cut in cuts]
     job_id = current_job.get()
     if job_id is None or len(cuts) < 2:
         for number, request in enumerate(requests):

@@ -16,6 +16,8 @@ _RESULT_PAGES = {
     "posteriorgrams": ("model_page", "model_id"),
     "label": ("set_page", "set_id"),
     "sweep": ("sweep_page", "sweep_id"),
+    "preview": ("preview_page", "preview_id"),
+    "experiment": ("experiment_page", "experiment_id"),
     "assess": ("patterns_page", "patterns_id"),
     "detector": ("detector_page", "detector_id"),
 }

@@ -63,7 +63,7 @@ def answer(key: str, given: Answer) -> Json:
 
     Anything else, such as a resent vote or a second tab's, changes nothing.
     """
-    with writing() as db:
+    with writing("listening") as db:
         return take(db, enrolment.by_key(db, key, lock=True), given)
 
 

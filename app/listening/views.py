@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from sqlalchemy import select
 
 from app import store
-from app.database import writing
+from app.database import reading, writing
 from app.errors import NotFound
 from app.listening import enrolment, service
 from app.listening.screens import step_of
@@ -62,7 +62,7 @@ def listen_page(request: Request, db: Db, link: Secret) -> Response:
 def join(request: Request, link: Secret) -> Response:
     """Consent, through the open link. Nothing is stored before it."""
     prolific = _prolific(request)
-    with writing() as db:
+    with writing("listening") as db:
         if (study := enrolment.by_open_link(db, link)) is None:
             raise NotFound(enrolment.UNKNOWN_LINK)
         known = enrolment.returning(
@@ -103,11 +103,13 @@ def withdraw(key: Secret) -> Response:
 
 
 @router.get("/{key}/clips/{trial}")
-def clip(db: Db, key: Secret, trial: Secret) -> Response:
-    listener = enrolment.by_key(db, key)
-    own = db.scalar(select(Trial).filter_by(key=trial, listener_id=listener.id))
-    if own is None or step_of(listener) != "trial":
-        raise NotFound("there is no such clip")
+def clip(key: Secret, trial: Secret) -> Response:
+    # Not `Db`, which would keep a connection until a slow listener has received the clip.
+    with reading() as db:
+        listener = enrolment.by_key(db, key)
+        own = db.scalar(select(Trial).filter_by(key=trial, listener_id=listener.id))
+        if own is None or step_of(listener) != "trial":
+            raise NotFound("there is no such clip")
     # Sent as bytes: a file response's ETag and date would show which clips were cut together.
     return wav(store.path_of("clips", own.clip.audio).read_bytes())
 

@@ -1,19 +1,66 @@
 """A corpus's posteriorgrams under a model: computed once, then read from the store."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from app import store
 from app.corpora.service import AlignedUtterance, samples_of
+from app.corpora.tables import Utterance
+from app.jobs import shards
+from app.jobs.errands import Task
 from app.models.catalogue import ModelInfo
 from app.models.loading import ear_of
 from phonoscope.acoustics.frames import SAMPLE_RATE
+from phonoscope.alignment import Token
 from phonoscope.discovery.units import Spoken
 from phonoscope.errors import PhonoscopeError
 from phonoscope.parallel import in_threads
 from phonoscope.phones import PhoneSet
 from phonoscope.progress import Progress
+
+_STAGE = "Computing posteriorgrams"
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    key: str
+    recording: str
+    channel: int | None
+    start: float
+    end: float
+    alignment: list[Token]
+
+
+@dataclass(frozen=True)
+class _Shard:
+    model: ModelInfo
+    wanted: list[_Wanted]
+
+
+def _shard_of(model: ModelInfo, missing: Sequence[tuple[str, AlignedUtterance]]) -> _Shard:
+    wanted = []
+    for key, each in missing:
+        at = each.utterance
+        wanted.append(_Wanted(key, at.recording, at.channel, at.start, at.end, [*each.alignment]))
+    return _Shard(model, wanted)
+
+
+def _compute(shard: _Shard, progress: Progress) -> int:
+    hear = ear_of(shard.model)
+
+    def compute(each: _Wanted) -> None:
+        place = Utterance(
+            recording=each.recording, channel=each.channel, start=each.start, end=each.end
+        )
+        store.put_posteriorgram(each.key, hear(samples_of(place, SAMPLE_RATE)[0])(each.alignment))
+
+    return len(list(in_threads(compute, shard.wanted, _STAGE, progress)))
+
+
+COMPUTING = Task("compute posteriorgrams", _Shard, int, _compute)
 
 
 def require_phones(utterances: Sequence[AlignedUtterance], phone_set: PhoneSet) -> None:
@@ -37,17 +84,11 @@ def posteriorgrams(
     ]:
         if model.kind == "external":
             raise PhonoscopeError(
-                f"the posteriorgram of {missing[0][1].utterance.name} is gone from the data folder"
+                f"{missing[0][1].utterance.name} has no posteriorgram of {model.name};"
+                " bring it with `phonoscope posteriorgrams`"
             )
-        hear = ear_of(model)
-
-        def compute(item: tuple[str, AlignedUtterance]) -> None:
-            key, each = item
-            store.put_posteriorgram(
-                key, hear(samples_of(each.utterance, SAMPLE_RATE)[0])(each.alignment)
-            )
-
-        list(in_threads(compute, missing, "Computing posteriorgrams", progress))
+        shard_of = partial(_shard_of, model)
+        list(shards.spread_as(COMPUTING, shard_of, missing, _STAGE, progress))
     for done, (key, each) in enumerate(keyed):
         progress("Reading posteriorgrams", done, len(keyed))
         yield Spoken(

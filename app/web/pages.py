@@ -94,14 +94,15 @@ def set_cookie(
     name: str,
     value: str,
     lifetime: timedelta,
-    path: str = "/",
+    path: str | None = None,
 ) -> None:
     is_https = request.url.scheme == "https"
     response.set_cookie(
         name,
         value,
         int(lifetime.total_seconds()),
-        path=path,
+        # Under a prefix, the host's other applications are not sent our cookies.
+        path=path or url(request, "home"),
         secure=is_https,
         httponly=True,
         samesite="lax",

@@ -6,18 +6,20 @@ export class Refusal extends Error {}
 
 export async function persistently(address, options, read, onTrouble) {
   for (let attempt = 1; ; attempt += 1) {
+    let trouble = "The connection is lost";
     try {
       const response = await fetch(address, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS * attempt) });
       if (response.ok) {
         const body = await read(response);
-        if (attempt > 1) onTrouble(false);
+        if (attempt > 1) onTrouble(null);
         return body;
       }
       if (response.status < 500 && response.status !== 429) throw new Refusal((await response.json()).detail);
+      trouble = "The server is not taking answers just now";
     } catch (error) {
       if (error instanceof Refusal) throw error;
     }
-    onTrouble(true);
+    onTrouble(trouble);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -16,7 +16,7 @@ function say(trouble) {
   find("#trouble").hidden = !trouble;
 }
 
-const onTrouble = (lost) => say(lost ? "The connection is lost. Your answer is held, and will be sent when it returns." : "");
+const onTrouble = (trouble) => say(trouble ? `${trouble}. Your answer is held, and will be sent when it returns.` : "");
 
 function post(path, body = {}) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };

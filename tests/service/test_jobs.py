@@ -29,6 +29,7 @@ def queued(api):
     answer(api.post("corpora", data={"name": "x"}, files={"files": ("a.wav", b"")}))
 
 
+@pytest.mark.either_database
 def test_a_killed_workers_job_is_finished_by_the_next(run, api, monkeypatch):
     monkeypatch.setenv("PHONOSCOPE_LEASE_SECONDS", "3")
     answer(api.post("runs", json=RUN | {"unit": "frame", "restarts": 100, "resamples": 100}))
