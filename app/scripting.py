@@ -6,11 +6,16 @@ from typing import Any
 from pydantic import TypeAdapter
 
 import app.tables  # noqa: F401
+from app.assessments.patterns import Patterns, patterns_of
+from app.assessments.records import AssessReport, CorpusRequest, PathRequest, UtteranceResult
+from app.assessments.tables import CorpusAssessment
 from app.corpora import importing
 from app.corpora import service as corpora_service
 from app.corpora.requests import ImportReport, ImportRequest
 from app.corpora.tables import Corpus
 from app.database import get, reading, writing
+from app.detectors.requests import DetectorRecord, DetectorRequest
+from app.detectors.tables import Detector
 from app.explore import listing
 from app.explore.search import Search, matching
 from app.jobs.work import Publish
@@ -133,6 +138,36 @@ def export_set(
     with reading() as db:
         content = exports.export(db, publishing.named(db, name, version), wanted, corpus)
     return content.encode() if isinstance(content, str) else content
+
+
+def assess(path: str | Path, progress: Progress = unreported, **options: Any) -> AssessReport:
+    """`options`: text, lexicon, pronunciations, phoneme_set, set_version, detector, teachers."""
+    from app.assessments.assessing import assess_path
+
+    results: list[UtteranceResult] = []
+    remarks = assess_path(PathRequest(path=Path(path), **options), results.append, progress)
+    return AssessReport(utterances=results, **dict(remarks))
+
+
+def assess_corpus(corpus: str, progress: Progress = unreported, **options: Any) -> Patterns:
+    """`options`: phoneme_set, set_version, detector."""
+    from app.assessments import whole_corpus
+
+    made = _commit(whole_corpus.assess_corpus(CorpusRequest(corpus=corpus, **options), progress))
+    with reading() as db:
+        return patterns_of(db, get(db, CorpusAssessment, made))
+
+
+def train_detector(
+    name: str, labels: str | Path, progress: Progress = unreported, **options: Any
+) -> DetectorRecord:
+    """`options`: corpus or path, and any other of `DetectorRequest`."""
+    from app.detectors import training
+
+    request = DetectorRequest(name=name, labels=Path(labels), **options)
+    made = _commit(training.train_detector(request, progress))
+    with reading() as db:
+        return DetectorRecord.model_validate(get(db, Detector, made))
 
 
 def _commit(publish: Publish) -> int:

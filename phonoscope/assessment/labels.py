@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from praatio.utilities import textgrid_io
-from praatio.utilities.errors import PraatioException
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from phonoscope.alignment import Interval
-from phonoscope.corpus.scan import unpack
+from phonoscope.assessment.grids import spoken_intervals
+from phonoscope.corpus.zips import is_zip, unpack_within
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import PAUSE_LABELS
 from phonoscope.sheets import read_sheet
@@ -46,10 +44,9 @@ def read_labels(path: Path) -> Labels:
     """Read a table, a scores.json, a TextGrid, or a folder or zip of them."""
     if not path.exists():
         raise PhonoscopeError(f"{path} does not exist")
-    if path.suffix.lower() == ".zip" and path.is_file():
+    if is_zip(path):
         with tempfile.TemporaryDirectory(prefix="phonoscope-") as scratch:
-            unpack(path, Path(scratch, path.stem))
-            return read_labels(Path(scratch, path.stem))
+            return read_labels(unpack_within(path, Path(scratch)))
     reader = _Reader()
     for file in _files_in(path) if path.is_dir() else [path]:
         read = {".json": reader.read_scores, ".textgrid": reader.read_annotation}
@@ -155,7 +152,7 @@ class _Reader:
 
     def read_annotation(self, path: Path) -> None:
         """An error's tag is `MEANT,HEARD,s` (swapped), `MEANT,sil,d` or `sil,HEARD,a` (added)."""
-        words, tags = _words_and_phones(path)
+        words, tags = spoken_intervals(path, "words"), spoken_intervals(path, "phones")
         folder = path.absolute().parent
         speaker = folder.parent if folder.name.lower() == "annotation" else folder
         starts, ends = np.array([word[:2] for word in words]).T
@@ -196,25 +193,6 @@ class _Reader:
             raise PhonoscopeError(
                 f"phone {at} of word {index} of {utterance} already has another label"
             )
-
-
-def _words_and_phones(path: Path) -> tuple[list[Interval], list[Interval]]:
-    try:
-        tiers = textgrid_io.parseTextgridStr(read_text(path), includeEmptyIntervals=False)["tiers"]
-    except (PraatioException, LookupError, ValueError) as error:
-        raise PhonoscopeError(f"{path.name} is not a TextGrid saved as text") from error
-    spans = {
-        tier["name"].lower().rstrip("s"): [
-            (float(start), float(end), text.strip())
-            for start, end, text in tier["entries"]
-            if text.strip().lower() not in PAUSE_LABELS
-        ]
-        for tier in tiers
-        if tier["class"] == "IntervalTier"
-    }
-    if not (spans.get("word") and spans.get("phone")):
-        raise PhonoscopeError(f"{path.name} needs the tiers 'words' and 'phones'")
-    return spans["word"], spans["phone"]
 
 
 def _index(row: dict[str, str], column: str) -> int:

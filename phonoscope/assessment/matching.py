@@ -1,6 +1,7 @@
 """Putting labels on a corpus's own words and phones, and saying which do not fit."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ class Matched:
 
 
 def match(labels: Labels, corpus: Mapping[str, Prompt]) -> Matched:
-    matched, names = Matched(), _corpus_names(labels, corpus)
+    matched, names = Matched(), corpus_names(labels, {n: p.speaker for n, p in corpus.items()})
     for key, words in labels.items():
         if (name := names.get(key)) is None:
             matched.elsewhere += 1
@@ -55,33 +56,35 @@ def _bare(phone: str) -> str:
     return re.sub(r"[012]?(_[BIES])?$", "", phone, count=1).lower()
 
 
-def _letters(word: str) -> str:
-    return "".join(filter(str.isalnum, word.casefold()))
+def letters(text: str) -> str:
+    """What is left of a text without case, spaces and punctuation, in any script."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # Many scripts write their vowels as marks.
+    return "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
 
 
 def _misfit(labelled: Mapping[int, WordLabel], words: Sequence[str]) -> str | None:
     for index, label in sorted(labelled.items()):
         if index >= len(words):
             return f"it has words 0 to {len(words) - 1}, and a label for word {index}"
-        if label.word and _letters(label.word) != _letters(words[index]):
+        if label.word and letters(label.word) != letters(words[index]):
             return f"its word {index} is {words[index]!r}, and the label's is {label.word!r}"
     return None
 
 
-def _corpus_names(labels: Labels, corpus: Mapping[str, Prompt]) -> dict[str, str]:
+def corpus_names(labels: Labels, speaker_of: Mapping[str, str]) -> dict[str, str]:
+    """For each labelled utterance that the corpus holds, its name there."""
     # A spreadsheet makes a number of 000010011.
-    aliases = [(name.lstrip("0"), name) for name in corpus if name.isdecimal()]
+    aliases = [(name.lstrip("0"), name) for name in speaker_of if name.isdecimal()]
     # A corpus puts folders before a stem that repeats; a TextGrid is called SPEAKER/STEM.
-    for name, prompt in corpus.items():
-        tails = [name[hyphen.end() :] for hyphen in re.finditer("^|-", name)]
-        aliases += [(f"{prompt.speaker}/{tail}", name) for tail in tails]
+    for name, speaker in speaker_of.items():
+        aliases += [(f"{speaker}/{name[cut.end() :]}", name) for cut in re.finditer("^|-", name)]
+    if set(speaker_of.values()).isdisjoint(key.partition("/")[0] for key in labels if "/" in key):
+        # No folder is a speaker's, so stems alone must tell.
+        stems = {key: key.partition("/")[2] for key in labels}
+        repeats = Counter(stems.values())
+        aliases += [(k, s) for k, s in stems.items() if repeats[s] == 1 and s in speaker_of]
     counts = Counter(alias for alias, _ in aliases)
     known = {alias: name for alias, name in aliases if counts[alias] == 1}
-    known |= {name: name for name in corpus}
-    speakers = {prompt.speaker for prompt in corpus.values()}
-    if any(key.partition("/")[0] in speakers for key in labels):
-        return known
-    # No folder is a speaker's, so stems alone must tell.
-    stems = {key: key.partition("/")[2] for key in labels}
-    counts = Counter(stems.values())
-    return {k: stem for k, stem in stems.items() if counts[stem] == 1 and stem in corpus} | known
+    known |= {name: name for name in speaker_of}
+    return {key: known[key] for key in labels if key in known}

@@ -1,14 +1,19 @@
-// Plays the sound of any button with data-audio. A second press stops it.
+// Plays the sound of any button with data-audio, and then its data-audio-then. A second press stops it.
 const audio = new Audio();
 let current = null;
+let next = null;
 
 function stop() {
   audio.pause();
   current?.classList.remove("playing");
-  current = null;
+  current = next = null;
 }
 
-audio.addEventListener("ended", stop);
+audio.addEventListener("ended", () => {
+  if (!next) return stop();
+  playSound(next);
+  next = null;
+});
 audio.addEventListener("error", () => {
   current?.classList.add("failed");
   current?.setAttribute("title", "This sound could not be loaded");
@@ -28,6 +33,7 @@ document.addEventListener("click", (event) => {
   stop();
   if (wasPlaying) return;
   current = button;
+  next = button.dataset.audioThen;
   button.classList.replace("failed", "playing") || button.classList.add("playing");
   playSound(button.dataset.audio);
 });

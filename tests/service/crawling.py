@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from urllib.parse import urldefrag, urljoin
 
-_ADDRESSES = re.compile(r'(?:href|src|data-audio|data-audio-of)="([^"]+)"')
+_ADDRESSES = re.compile(r'(?:href|src|data-audio|data-audio-of|data-audio-then)="([^"]+)"')
 
 
 def crawl(client, *starts, each_kind=2):
