@@ -55,7 +55,11 @@ def report(title: str, api: httpx2.Client, recordings: list[tuple[bytes, str]]) 
 
 def start_import(api: httpx2.Client, files: dict[str, bytes]) -> str:
     """The address of a job that has begun to align."""
-    sent = api.post("corpora", data={"name": f"load-{time.time():.0f}"}, files=[("files", each) for each in files.items()])
+    sent = api.post(
+        "corpora",
+        data={"name": f"load-{time.time():.0f}"},
+        files=[("files", each) for each in files.items()],
+    )
     job = f"jobs/{sent.raise_for_status().json()['id']}"
     while (found := api.get(job).json())["state"] in ("queued", "running") and not found["done"]:
         time.sleep(0.5)
@@ -67,14 +71,20 @@ def main() -> None:
     fitting = (u for u in utterances if SECONDS - 0.2 < audio.measure(u.recording)[0] <= SECONDS)
     recordings = [(as_webm(u.recording), u.transcript) for u in islice(fitting, RECORDINGS)]
     load = {}
-    for each in utterances[: IMPORTED]:
+    for each in utterances[:IMPORTED]:
         load[f"{each.speaker}/{each.recording.name}"] = each.recording.read_bytes()
         load[f"{each.speaker}/{each.recording.stem}.txt"] = each.transcript.encode()
     headers = {"Authorization": f"Bearer {phonoscope('token', 'benchmark').output.strip()}"}
-    with subprocess.Popen([COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
-            found = next(filter(None, (re.search(r"http\S+", line) for line in server.stdout or ())))
-            with httpx2.Client(base_url=f"{found[0]}/api/v1", headers=headers, timeout=400, trust_env=False) as api:
+            found = next(
+                filter(None, (re.search(r"http\S+", line) for line in server.stdout or ()))
+            )
+            with httpx2.Client(
+                base_url=f"{found[0]}/api/v1", headers=headers, timeout=400, trust_env=False
+            ) as api:
                 report("Warming up", api, recordings)
                 report("Idle", api, recordings)
                 job = start_import(api, load)

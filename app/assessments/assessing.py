@@ -20,17 +20,15 @@ from phonoscope.progress import Progress
 
 class Method:
     def __init__(self, choices: Choices) -> None:
-        self._eps = self.detector = self._members = None
+        self.detector = self._members = None
+        self.provenance = provenance_of(None, None)
         # The default needs no database, and so makes none.
         if choices.phoneme_set or choices.set_version or choices.detector:
             with reading() as db:
-                self._eps, self.detector = chosen(db, choices)
-                self._members = Members(db, self._eps) if self._eps else None
+                eps, self.detector = chosen(db, choices)
+                self._members = Members(db, eps) if eps else None
+                self.provenance = provenance_of(eps, self.detector)
         self.compares = self.detector is not None and self.detector.kind == "comparison"
-
-    @property
-    def provenance(self) -> Provenance:
-        return provenance_of(self._eps, self.detector)
 
     def assess(
         self,

@@ -88,7 +88,9 @@ def _by_phones(
         raise PhonoscopeError("the teacher's recording is silent or empty")
     model = default_model()
     hearing = model.hear(teacher.samples)
-    prompt: list[Word] = [(word.word, [tuple(phone.phone for phone in word.phones)]) for word in words]
+    prompt: list[Word] = [
+        (word.word, [tuple(phone.phone for phone in word.phones)]) for word in words
+    ]
     try:
         tokens = force(hearing, prompt, len(teacher.samples) / SAMPLE_RATE)
     except PhonoscopeError as error:

@@ -1,6 +1,5 @@
 """The job that assesses every utterance of an imported corpus."""
 
-
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 

@@ -16,7 +16,9 @@ from tests.service.test_assessing import OTHER_TEXT, reading_in
 @pytest.fixture
 def browser(browser, speech, tmp_path):
     heard = tmp_path / "microphone.wav"
-    heard.write_bytes(audio.wav_bytes(audio.read(reading_in(speech, "learners")[0], 48_000), 48_000))
+    heard.write_bytes(
+        audio.wav_bytes(audio.read(reading_in(speech, "learners")[0], 48_000), 48_000)
+    )
     fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     launched = browser.browser_type.launch(
         executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
@@ -39,7 +41,9 @@ def test_a_learner_records_and_hears_a_word_and_then_the_teacher(
     page.wait_for_timeout(1000 * audio.measure(path)[0] + 500)
     follow(page, "Stop")
     expect(page.get_by_role("status")).to_contain_text("Recorded")
-    assert page.evaluate("document.querySelector('[name=recording]').files[0].name").endswith("webm")
+    assert page.evaluate("document.querySelector('[name=recording]').files[0].name").endswith(
+        "webm"
+    )
     send = page.get_by_role("button", name="Assess")
     send.click()
     expect(page.get_by_role("alert")).to_contain_text("does not sound like")
@@ -52,8 +56,10 @@ def test_a_learner_records_and_hears_a_word_and_then_the_teacher(
     expect(page.get_by_role("img", name="Distance matrix").locator("polyline")).to_be_visible()
     audit(page)
     for button in (page.locator(".word").nth(1), page.locator(".phone").nth(3)):
-        with page.expect_response(re.compile(r"teacher\.wav\?start")) as teacher:
-            with page.expect_response(re.compile(r"student\.wav\?start")) as student:
-                button.click()
+        with (
+            page.expect_response(re.compile(r"teacher\.wav\?start")) as teacher,
+            page.expect_response(re.compile(r"student\.wav\?start")) as student,
+        ):
+            button.click()
         assert (student.value.ok, teacher.value.ok) == (True, True)
         expect(button).not_to_have_class(re.compile("playing|failed"))

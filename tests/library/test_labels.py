@@ -18,7 +18,9 @@ PHONES = "utterance\tword_index\tword\tphone_index\tphone\taccuracy\n"
 
 def marks(labels):
     return {
-        name: [(w.mispronounced, [p.mispronounced for p in w.phones.values()]) for w in own.values()]
+        name: [
+            (w.mispronounced, [p.mispronounced for p in w.phones.values()]) for w in own.values()
+        ]
         for name, own in labels.items()
     }
 
@@ -40,7 +42,9 @@ def test_a_word_counts_only_where_its_judges_agree(tmp_path):
 
 
 def test_a_table_as_a_spreadsheet_saves_it_means_the_same(tmp_path):
-    typed = "Marks\r\n\r\nUtterance;Word index;Phone index;Accuracy\r\n7;0;0;0,4\r\n;;;\r\n7;0;1;2\r\n"
+    typed = (
+        "Marks\r\n\r\nUtterance;Word index;Phone index;Accuracy\r\n7;0;0;0,4\r\n;;;\r\n7;0;1;2\r\n"
+    )
     (tmp_path / "marks.csv").write_text(typed, encoding="utf-16")
     labels = read_labels(tmp_path / "marks.csv")
     assert marks(match(labels, {"007": Prompt("a", ["it"])}).labels) == {
@@ -64,7 +68,9 @@ def test_scores_json_is_read_from_a_zip_with_phones_as_text_or_as_a_list(tmp_pat
 def test_l2_arctics_annotations_are_read_and_its_forced_alignments_are_not(tmp_path):
     annotation(tmp_path / "ABA/annotation/a1.TextGrid", ["DH, D, s", "AH0", "", "sp", "Z", "UW1"])
     annotation(tmp_path / "ABA/textgrid/a1.TextGrid", ["DH", "AH0", "", "sp", "Z", "UW1"])
-    annotation(tmp_path / "SKA/annotation/a1.TextGrid", ["DH", "AH0", "sil,N,a", "", "Z,sil,d", "UW1"])
+    annotation(
+        tmp_path / "SKA/annotation/a1.TextGrid", ["DH", "AH0", "sil,N,a", "", "Z,sil,d", "UW1"]
+    )
     corpus = {f"{who}-a1": Prompt(who, ["the", "zoo"]) for who in ("ABA", "SKA")}
     assert marks(match(read_labels(tmp_path), corpus).labels) == {
         "ABA-a1": [(True, [True, False]), (False, [False, False])],
@@ -118,5 +124,7 @@ def test_a_stored_mixture_gives_bayes_posteriors():
 
     frames = np.random.default_rng(0).normal(size=(200, 3)).astype(np.float32)
     mixture = Mixture.from_bytes(fit_mixture(frames, 0, gaussians=4).to_bytes())
-    joint = mixture.weights * norm.pdf(frames[:, None], mixture.means, mixture.variances**0.5).prod(2)
+    joint = mixture.weights * norm.pdf(frames[:, None], mixture.means, mixture.variances**0.5).prod(
+        2
+    )
     assert mixture.posteriorgram(frames) == pytest.approx(joint / joint.sum(1)[:, None], abs=1e-5)

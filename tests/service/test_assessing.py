@@ -14,14 +14,13 @@ from typer.testing import CliRunner
 
 from app import scripting
 from app.cli.main import cli
-from app.corpora.tables import Corpus, Speaker
+from app.corpora.tables import Speaker
 from app.database import writing
 from phonoscope import audio
 from phonoscope.alignment import Token
 from phonoscope.errors import PhonoscopeError
 from phonoscope.tiers import write_textgrid
 from tests.helpers import answer, phonoscope, tone, write_files
-from tests.service.crawling import crawl
 
 OTHER_TEXT = "Quickly zip up your yellow jacket, George, because winter is coming to Chicago"
 SILENCE = audio.wav_bytes(np.zeros(16_000, np.float32), 16_000)
@@ -52,7 +51,9 @@ def post(api, recording, text, files=(), **fields):
 
 
 def files_of(home):
-    return [f for name in ("assessments", "uploads") for f in (home / name).rglob("*") if f.is_file()]
+    return [
+        f for name in ("assessments", "uploads") for f in (home / name).rglob("*") if f.is_file()
+    ]
 
 
 def test_the_command_scores_what_it_can_and_says_why_not_the_rest(speech, tmp_path, home):
@@ -86,7 +87,9 @@ def test_a_phone_is_scored_against_what_was_meant_whatever_the_files_labels_say(
     ]
     shutil.copy(path, tmp_path / "u.flac")
     write_textgrid(tmp_path, "u", (0, audio.measure(path)[0]), said)
-    at = max(range(len(said)), key=lambda i: (said[i].phone in ("s", "f"), said[i].end - said[i].start))
+    at = max(
+        range(len(said)), key=lambda i: (said[i].phone in ("s", "f"), said[i].end - said[i].start)
+    )
     meant = [token._replace(phone="m") if token is said[at] else token for token in said]
     lines = (
         f"u.{index} " + " ".join(t.phone for t in meant if t.word_index == index)
@@ -124,7 +127,9 @@ def test_a_teacher_is_a_native_of_the_same_gender_or_else_synthetic(
 ):
     path, text = reading_in(speech, "learners")
     for name in ("ann", "bob"):
-        write_files(tmp_path, {f"{name}/{name}.flac": path.read_bytes(), f"{name}/{name}.txt": text})
+        write_files(
+            tmp_path, {f"{name}/{name}.flac": path.read_bytes(), f"{name}/{name}.txt": text}
+        )
 
     def lesson(**fields):
         kept = answer(post(api, path.read_bytes(), text.upper(), keep=True, **fields))
@@ -173,7 +178,9 @@ def test_a_corpus_gets_patterns_in_which_a_sets_members_are_heard(speech, run, a
     def places(rows):
         return {(r["word_index"], r["phone_index"]) for r in rows if r["utterance"] == name}
 
-    alone = table(phonoscope("assess", next(speech.glob(f"learners/*/{name}.flac")), "--phoneme-set", "ours"))
+    alone = table(
+        phonoscope("assess", next(speech.glob(f"learners/*/{name}.flac")), "--phoneme-set", "ours")
+    )
     expected = places(in_member) - places(row for row in scores if not row["heard_as"])
     assert expected
     for rows in (scores, alone):

@@ -10,11 +10,11 @@ from sqlalchemy import update
 
 from app import scripting
 from app.database import writing
+from app.detectors.requests import DetectorRequest
 from app.detectors.tables import Detector
+from app.detectors.training import train_detector
 from app.errors import Conflict
 from app.jobs.lease import perform
-from app.detectors.requests import DetectorRequest
-from app.detectors.training import train_detector
 from phonoscope import audio
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import answer, phonoscope, write_files, zipped
@@ -32,7 +32,9 @@ def sung(words, tempo=1.0, seed=0):
     time = np.arange(int(0.15 * tempo * RATE)) / RATE
     notes = [0.3 * np.sin(2 * np.pi * pitch * time) for word in words for pitch in PITCHES[word]]
     samples = np.pad(np.concatenate(notes), RATE // 5)
-    return audio.wav_bytes(samples + np.random.default_rng(seed).normal(0, 3e-3, len(samples)), RATE)
+    return audio.wav_bytes(
+        samples + np.random.default_rng(seed).normal(0, 3e-3, len(samples)), RATE
+    )
 
 
 @pytest.fixture
@@ -61,7 +63,9 @@ def no_recogniser(monkeypatch):
 
 
 def zip_of(folder):
-    return "files.zip", zipped({str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*.*")})
+    return "files.zip", zipped(
+        {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*.*")}
+    )
 
 
 def test_a_comparison_needs_only_a_teacher_with_word_times(tones, no_recogniser, api, short_worker):
@@ -119,7 +123,10 @@ def test_a_detector_learns_words_or_phones_from_the_assessor(speech, tmp_path):
     words, phones = (f"utterance,word_index,{more}correct\n" for more in ("", "phone_index,"))
     for path in sorted(speech.glob("learners/*/*-01.flac")):
         said = path.with_suffix(".txt").read_text().split()
-        folder = write_files(tmp_path / "students" / path.parent.name, {f"{path.stem}.txt": " ".join([*said[:2], "sheesh", *said[3:]])})
+        folder = write_files(
+            tmp_path / "students" / path.parent.name,
+            {f"{path.stem}.txt": " ".join([*said[:2], "sheesh", *said[3:]])},
+        )
         shutil.copy(path, folder)
         words += "".join(f"{path.stem},{at},{at != 2}\n" for at in range(len(said)))
         phones += "".join(f"{path.stem},{at},0,{at != 2}\n" for at in range(len(said)))
@@ -131,8 +138,11 @@ def test_a_detector_learns_words_or_phones_from_the_assessor(speech, tmp_path):
         measured = made["report"]["measured"]
         assert measured["average_precision"] > 0.3  # Chance is about 0.1.
         assert (measured["default_scores"] is None) == (unit == "phone")
-        rows = table(phonoscope("assess", recording, "--detector", unit))
-        assert "true" in {row[f"{unit}_mispronounced"] for row in rows if row["word"] == "sheesh"}
+        rows = table(phonoscope("assess", tmp_path / "students", "--detector", unit))
+        firsts = [row for row in rows if row["phone_index"] == "0"]
+        flagged = np.array([row[f"{unit}_mispronounced"] == "true" for row in firsts])
+        swapped = np.array([row["word"] == "sheesh" for row in firsts])
+        assert flagged[swapped].mean() > flagged[~swapped].mean() + 0.3
     assert phonoscope("detector", "list").count("held-out speaker") == 2
     with pytest.raises(Conflict, match="already a detector"):
         phonoscope("detector", "train", "word", *given)
