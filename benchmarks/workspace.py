@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,12 +48,17 @@ def phonoscope(*arguments: object) -> Finished:
 class Workspace:
     """Parses the arguments, and points Phonoscope at a data folder of the benchmark's own."""
 
-    def __init__(self, description: str | None) -> None:
+    def __init__(self, description: str | None, steps: Sequence[str] = ()) -> None:
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("data", type=Path, help="holds speechocean762, librispeech and so on")
         parser.add_argument("--home", type=Path, help="keep imports here, to share them")
         parser.add_argument("--tuning", action="store_true", help="tuning learners, not test/")
-        arguments = parser.parse_args()
+        if steps:
+            parser.add_argument("--only", nargs="+", choices=steps, help="run these steps alone")
+            parser.add_argument("--small", action="store_true", help="try the script quickly")
+        arguments = parser.parse_args(namespace=argparse.Namespace(only=steps, small=False))
+        self.steps: Sequence[str] = arguments.only
+        self.small: bool = arguments.small
         self._scratch = tempfile.TemporaryDirectory(prefix="phonoscope-")
         self.data: Path = arguments.data.resolve()
         self.tuning: bool = arguments.tuning
