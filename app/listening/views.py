@@ -15,6 +15,7 @@ from app.errors import NotFound
 from app.listening import enrolment, service
 from app.listening.screens import step_of
 from app.listening.tables import Trial
+from app.listening.together import Together
 from app.web.pages import Db, page, redirect, set_cookie, url, wav
 from phonoscope.listening import huggins
 
@@ -24,6 +25,7 @@ Secret = Annotated[str, Path(pattern=r"^[^\x00]*$")]
 _COOKIE, _COOKIE_LIFETIME = "listener", timedelta(days=365)
 _PROLIFIC = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 _volume_sample = cache(huggins.volume_sample)
+_answers = Together(service.answer)
 
 
 def _prolific(request: Request) -> dict[str, str]:
@@ -68,9 +70,8 @@ def join(request: Request, link: Secret) -> Response:
         known = enrolment.returning(
             db, study, request.cookies.get(_COOKIE, ""), prolific.get("PROLIFIC_PID")
         )
-        screen = service.take(
-            db, known or enrolment.join(db, study, prolific), service.Consent(step="consent")
-        )
+        listener = known or enrolment.join(db, study, prolific)
+        (screen,) = service.take(db, [(listener, service.Consent(step="consent"))])
     response = JSONResponse(screen)
     set_cookie(
         request,
@@ -92,8 +93,10 @@ def leave(request: Request, link: Secret) -> Response:
 
 
 @router.post("/{key}/answers")
-def answer(key: Secret, given: service.Answer) -> Response:
-    return JSONResponse(service.answer(key, given))
+async def answer(key: Secret, given: service.Answer) -> Response:
+    if (screen := await _answers.submit((key, given))) is None:
+        raise NotFound(enrolment.UNKNOWN_LINK)
+    return JSONResponse(screen)
 
 
 @router.post("/{key}/withdraw")
