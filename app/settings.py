@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     broker_url: str = ""
     encoder: Path | None = None
     lease_seconds: float = Field(20, ge=1)
+    worker_niceness: int = Field(10, ge=0, le=19)
     max_upload_mb: int = Field(4096, ge=1)
     public_url: str = ""
     trusted_proxies: str = "127.0.0.1,::1"

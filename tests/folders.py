@@ -23,6 +23,8 @@ def data_folder(path, database_url="", broker_url=""):
             patch.setenv("PHONOSCOPE_HOME", str(path))
             patch.setenv("PHONOSCOPE_DATABASE_URL", database_url)
             patch.setenv("PHONOSCOPE_BROKER_URL", broker_url)
+            # A worker would otherwise starve beside the tests that run in parallel.
+            patch.setenv("PHONOSCOPE_WORKER_NICENESS", "0")
             _forget_connections()
             yield path
     finally:

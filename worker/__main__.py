@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 
-_NICENESS = 10
+from app.settings import settings
 
 
 def _exit_with_parent() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
     queue = "short" if "--short" in sys.argv else "long"
     # Listeners and short requests come first. Threads that imports start must inherit this.
     if queue == "long" and hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(settings().worker_niceness)
     if "--with-parent" in sys.argv:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
     from worker.running import run

@@ -79,7 +79,8 @@ def test_a_full_disk_stops_files_and_jobs_but_not_votes(api, monkeypatch):
 @pytest.mark.only_on("sqlite")
 def test_an_unreachable_hub_is_named(monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", closed := f"http://127.0.0.1:{free_port()}")
-    code = "from phonoscope import hub; hub.fetch('nobody/nothing', 'config.json')"
+    code = "import time; time.sleep = bool;"  # The hub's client waits 23 s between its tries.
+    code += "from phonoscope import hub; hub.fetch('nobody/nothing', 'config.json')"
     failure = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert f"could not be downloaded from {closed}" in failure.splitlines()[-1]
 
