@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +30,44 @@ def postgresql_programs() -> Path | None:
 
 
 class PostgreSQL:
-    def __init__(self, port: int, password: str) -> None:
+    """It sorts text by English rules, as most installations do and SQLite does not."""
+
+    def __init__(self, folder: str, durable: bool) -> None:
+        if (programs := postgresql_programs()) is None:
+            raise FileNotFoundError("PostgreSQL is not installed")
+        port, password = free_port(), secrets.token_hex(12)
         self._address = f"postgresql://phonoscope:{password}@127.0.0.1:{port}"
+        self._quietly: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
+        Path(folder, "password").write_text(password)
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            self._quietly["user"] = "nobody"
+            shutil.chown(folder, "nobody")
+        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
+        access = ["--username=phonoscope", "--pwfile=password", "--auth=password"]
+        initdb = [str(programs / "initdb"), "--no-sync", *locale, *access, "data"]
+        subprocess.run(initdb, check=True, **self._quietly)
+        self._command = [str(programs / "postgres"), "-D", "data", "-k", ""]
+        self._command += ["-h", "127.0.0.1", "-p", str(port), *([] if durable else ["-F"])]
+        self._process: subprocess.Popen[str] | None = None
+
+    def start(self) -> None:
+        """Unless it runs. Returns once it answers."""
+        if self._process is None or self._process.poll() is not None:
+            self._process = subprocess.Popen(
+                self._command, stderr=subprocess.DEVNULL, **self._quietly
+            )
+        while True:
+            with suppress(psycopg.OperationalError):
+                return self.execute("SELECT 1")
+            if self._process.poll() is not None:
+                raise ChildProcessError("PostgreSQL did not start")
+            time.sleep(0.1)
+
+    def stop(self) -> None:
+        """At once, as a crash would."""
+        if self._process:
+            self._process.send_signal(signal.SIGQUIT)
+            self._process.wait()
 
     def execute(self, statement: str) -> None:
         with psycopg.connect(f"{self._address}/postgres", autocommit=True) as connection:
@@ -49,51 +85,13 @@ class PostgreSQL:
 
 @contextmanager
 def postgresql(durable: bool = True, inside: Path | None = None) -> Iterator[PostgreSQL]:
-    """It sorts text by English rules, as most installations do and SQLite does not."""
-    if (programs := postgresql_programs()) is None:
-        raise FileNotFoundError("PostgreSQL is not installed")
-    port, password = free_port(), secrets.token_hex(12)
     with tempfile.TemporaryDirectory(prefix="postgresql-", dir=inside) as folder:
-        quietly: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
-        Path(folder, "password").write_text(password)
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            quietly["user"] = "nobody"
-            shutil.chown(folder, "nobody")
-        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
-        access = ["--username=phonoscope", "--pwfile=password", "--auth=password"]
-        subprocess.run(
-            [programs / "initdb", "--no-sync", *locale, *access, "data"], check=True, **quietly
-        )
-        options = [
-            "-D",
-            "data",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            str(port),
-            "-k",
-            "",
-            *([] if durable else ["-F"]),
-        ]
-        command = [str(programs / "postgres"), *options]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **quietly) as process:
-            try:
-                server = PostgreSQL(port, password)
-                while not _answers(server):
-                    if process.poll() is not None:
-                        raise ChildProcessError("PostgreSQL did not start")
-                    time.sleep(0.1)
-                yield server
-            finally:
-                process.send_signal(signal.SIGQUIT)
-
-
-def _answers(server: PostgreSQL) -> bool:
-    try:
-        server.execute("SELECT 1")
-    except psycopg.OperationalError:
-        return False
-    return True
+        server = PostgreSQL(folder, durable)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
 
 
 def redis_command(port: int) -> list[str]:

@@ -1,0 +1,20 @@
+FROM python:3.11-slim-bookworm
+
+# The default is the CPU build of PyTorch. For a GPU: --build-arg TORCH_INDEX=https://pypi.org/simple
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+
+COPY constraints.txt /source/
+RUN pip install --no-cache-dir --constraint /source/constraints.txt --index-url "$TORCH_INDEX" torch
+
+COPY . /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
+    && rm -r /source \
+    && useradd --uid 10001 --create-home phonoscope \
+    && install --directory --owner phonoscope --group phonoscope --mode 700 /data /cache
+
+USER 10001
+WORKDIR /home/phonoscope
+# The user cannot write beside the code, where numba would keep what it compiles.
+ENV PHONOSCOPE_HOME=/data HF_HOME=/cache/hub NUMBA_CACHE_DIR=/cache/numba
+EXPOSE 8000
+CMD ["phonoscope", "serve", "--host", "0.0.0.0"]
