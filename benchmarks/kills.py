@@ -5,6 +5,7 @@ one's, and the backup restores to the same tallies.
 """
 
 import random
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -69,6 +70,7 @@ def kill(lab: Lab, crowd: Crowd, victim: str) -> None:
     holder = job_holder(lab)
     name = {"holder": holder, "helper": WORKERS[holder == WORKERS[0]]}.get(victim, victim)
     lab.kill(name)
+    print(f"Killed {name} after {len(crowd.acknowledged)} votes", file=sys.stderr)
     crowd.pause = _PAUSE_SECONDS
     time.sleep(1)
     lab.start(name)
