@@ -1,18 +1,38 @@
 """Lee et al.'s experiments on speechocean762 and LibriSpeech, scaled down for one core."""
 
-from benchmarks.workspace import Workspace, phonoscope
+import shutil
 
-SCALED_DOWN = ("max_batches=2000", "mixture_frames=200000", "shares=0,10,30")
+from benchmarks.workspace import Workspace, phonoscope
+from phonoscope.assessment.labels import Labels, read_labels
+from phonoscope.corpus.scan import scan
+
+SCALED_DOWN = ("max_batches=2000", "mixture_frames=100000", "shares=0,10,30")
+# Each utterance with an error is kept, so about a fifth of the words are wrong, as in the paper.
+ONE_FAULTLESS_IN = 8
+
+
+def learners(space: Workspace, part: str, labels: Labels) -> str:
+    utterances = scan(space.ocean / part).utterances
+    faulty = {
+        name for name, words in labels.items() if any(w.mispronounced for w in words.values())
+    }
+    faultless = [each for each in utterances if each.name not in faulty]
+    folder = space.kaldi_folder(
+        [each for each in utterances if each.name in faulty] + faultless[::ONE_FAULTLESS_IN]
+    )
+    shutil.copyfile(space.ocean / part / "spk2gender", folder / "spk2gender")
+    name = f"{part}-sample"
+    space.imported(name, folder, "--pronunciations", space.ocean / "resource" / "text-phone")
+    return name
 
 
 def main() -> None:
     space = Workspace(__doc__)
-    natives = space.natives("native_training", "--native")
-    text_phone = space.ocean / "resource" / "text-phone"
-    space.imported("train", space.ocean / "train", "--pronunciations", text_phone)
+    words = space.ocean / "labels" / "words.tsv"
+    corpora = [learners(space, part, read_labels(words)) for part in ("train", "test")]
     options = [word for setting in SCALED_DOWN for word in ("--set", setting)]
-    options += ["--native", natives, "--labels", str(space.ocean / "labels" / "words.tsv")]
-    finished = phonoscope("experiment", "train", space.learners()[0], *options, "--json")
+    options += ["--native", space.natives("native_training", "--native"), "--labels", str(words)]
+    finished = phonoscope("experiment", *corpora, *options, "--figures", space.home, "--json")
     report = finished.json
     print(f"{finished.seconds:.0f} s, {finished.peak_gb:.1f} GB.", *report["departures"])
     for part in ("natives", "training", "test"):

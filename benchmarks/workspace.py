@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from phonoscope.corpus.listing import Utterance
 from phonoscope.corpus.scan import scan
 from phonoscope.shipped import SPEAKER_SPLIT
 
@@ -76,8 +77,10 @@ class Workspace:
 
     def subset(self, source: Path, speakers: list[str]) -> Path:
         """A Kaldi folder of some of a corpus's speakers."""
+        return self.kaldi_folder([u for u in scan(source).utterances if u.speaker in speakers])
+
+    def kaldi_folder(self, chosen: list[Utterance]) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self._scratch.name))
-        chosen = [u for u in scan(source).utterances if u.speaker in speakers]
         for file, column in (
             ("wav.scp", "recording"),
             ("text", "transcript"),

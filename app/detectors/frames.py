@@ -11,9 +11,9 @@ from app.detectors import service
 from app.detectors.tables import Detector
 from app.models.catalogue import ModelInfo
 from app.models.loading import ear_of
-from phonoscope.assessment.mixture import Mixture
 from phonoscope.audio import Samples
 from phonoscope.comparison.dtw import Floats, Metric
+from phonoscope.comparison.mixture import Mixture
 from phonoscope.trainable.mfcc import mfcc, with_deltas
 from phonoscope.trainable.recipe import MFCC_STEP
 

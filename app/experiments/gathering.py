@@ -8,18 +8,18 @@ from itertools import groupby
 from app import store
 from app.corpora.service import AlignedUtterance, samples_of
 from app.corpora.tables import Corpus
+from app.experiments.teachers import dictionary_entries, synthetic_teacher
 from app.models.posteriorgrams import require_phones
 from phonoscope import __version__
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import word_spans
 from phonoscope.assessment.labels import Labels
-from phonoscope.assessment.matching import Prompt, match
+from phonoscope.assessment.matching import Prompt, letters, match
 from phonoscope.comparison import svm, teachers
 from phonoscope.comparison.design import Material, Reading, Speech, Student
 from phonoscope.corpus.listing import Problem
 from phonoscope.errors import PhonoscopeError
 from phonoscope.language.lexicon import Lexicon
-from phonoscope.language.transcript import spoken_words
 from phonoscope.parallel import in_threads
 from phonoscope.phones import BUILT_IN, PhoneSet, Pronunciation
 from phonoscope.progress import Progress
@@ -113,12 +113,17 @@ class Gatherer:
             return teachers.matched(self._readers[text], _gender(each))
         if self._phone_set.name not in BUILT_IN:
             raise PhonoscopeError("no native reads its text, and synthetic voices speak English")
-        return [(voice, _spoken(each)) for voice in teachers.voices_for(_gender(each))]
+        return [
+            (voice, dictionary_entries(_words(each)))
+            for voice in teachers.voices_for(_gender(each))
+        ]
 
     def _meant(self, each: AlignedUtterance) -> list[Pronunciation]:
         # A corpus's own labels say what was said, which would tell the baseline the answer.
         if each.utterance.own_labels and self._phone_set.name in BUILT_IN:
-            return [self._lexicon.pronunciations(word)[0] for word in _spoken(each)]
+            return [
+                self._lexicon.pronunciations(word)[0] for word in dictionary_entries(_words(each))
+            ]
         words = groupby(each.alignment, key=lambda token: token.word_index)
         return [tuple(token.phone for token in tokens) for _, tokens in words]
 
@@ -138,7 +143,7 @@ class Gatherer:
             if isinstance(key, int):
                 corpus, each = natives[key]
                 return Reading(features[key], list(word_spans(each.alignment)), corpus.synthetic)
-            teacher = _synthetic(*key, self._lexicon)
+            teacher = synthetic_teacher(*key, self._lexicon)
             return Reading(mfcc(teacher.samples), teacher.words, synthetic=True)
 
         keys = list(dict.fromkeys(key for plan in plans for key in plan.teachers))
@@ -163,24 +168,12 @@ class Gatherer:
         )
 
 
-def _synthetic(voice: str, words: tuple[str, ...], lexicon: Lexicon) -> teachers.Teacher:
-    key = store.key_of("synthetic", voice, words, __version__)
-    if not store.path_of("teachers", key).exists():
-        store.put_as("teachers", key, teachers.synthesise(words, voice, lexicon).to_bytes())
-    return teachers.Teacher.from_bytes(store.path_of("teachers", key).read_bytes())
-
-
 def _words(each: AlignedUtterance) -> list[str]:
     return [word for _, _, word in word_spans(each.alignment)]
 
 
 def _text(each: AlignedUtterance) -> tuple[str, ...]:
-    return tuple("".join(filter(str.isalnum, word.casefold())) for word in _words(each))
-
-
-def _spoken(each: AlignedUtterance) -> tuple[str, ...]:
-    """One entry for the dictionary for each word, though a number is spoken as several."""
-    return tuple("-".join(spoken_words(word)) for word in _words(each))
+    return tuple(map(letters, _words(each)))
 
 
 def _gender(each: AlignedUtterance) -> str | None:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 from joblib import cpu_count
-from sklearn.mixture import GaussianMixture
 
 from phonoscope.acoustics.frames import STATES_PER_PHONE, Indexes, state_labels
 from phonoscope.comparison import gop, svm
@@ -16,6 +15,7 @@ from phonoscope.comparison.comparing import compare
 from phonoscope.comparison.design import Data, Design, Material, Speech, Student, System
 from phonoscope.comparison.dtw import Floats, Metric
 from phonoscope.comparison.features import word_features
+from phonoscope.comparison.mixture import Mixture, fit_mixture
 from phonoscope.comparison.results import Outcome
 from phonoscope.parallel import in_threads
 from phonoscope.progress import Progress, unreported
@@ -93,7 +93,7 @@ class _Experiment:
             return self._by_dtw(with_deltas, "euclidean"), {}
         if system.kind == "gp":
             mixture = self._mixture(self._design.mixtures)
-            return self._by_dtw(lambda f: mixture.predict_proba(with_deltas(f)), "inner"), {}
+            return self._by_dtw(lambda f: mixture.posteriorgram(with_deltas(f)), "inner"), {}
         labelled, labels = self._labelled(system)
         network, pretrained_frames = self._pretrained(system)
         tuned = self._stage("network", *system)
@@ -167,15 +167,10 @@ class _Experiment:
     def _mixture_labels(self) -> Indexes:
         """Each native frame's likeliest Gaussian, of as many as there are phones."""
         mixture = self._mixture(len(self._material.phone_set.phones))
-        return np.concatenate(
-            [mixture.predict(with_deltas(each.features)) for each in self._material.natives]
-        )
+        frames = (with_deltas(each.features) for each in self._material.natives)
+        return np.concatenate([mixture.posteriorgram(each).argmax(axis=1) for each in frames])
 
-    def _mixture(self, size: int) -> GaussianMixture:
+    def _mixture(self, size: int) -> Mixture:
         self.progress(f"Fitting {size} Gaussians", 0, 0)
         frames = np.concatenate([with_deltas(each.features) for each in self._material.natives])
-        order = np.random.default_rng(self._design.seed).permutation(len(frames))
-        mixture = GaussianMixture(
-            size, covariance_type="diag", tol=0.01, reg_covar=0.01, random_state=self._design.seed
-        )
-        return mixture.fit(frames[order[: self._design.mixture_frames]])
+        return fit_mixture(frames, self._design.seed, size, self._design.mixture_frames)

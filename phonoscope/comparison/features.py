@@ -5,7 +5,6 @@ level needs no phones: the teacher's word is cut into segments where its frames 
 """
 
 from bisect import bisect
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numba
@@ -13,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonoscope.acoustics.frames import Indexes
-from phonoscope.alignment import Interval
 from phonoscope.comparison.comparing import Comparison
 from phonoscope.comparison.dtw import Cells, Floats
 
@@ -50,11 +48,13 @@ def word_features(comparison: Comparison) -> Floats:
     shortest = max(1, round(_SHORTEST_SEGMENT / comparison.step))
     segments = [_segments(change, first, stop, shortest) for first, stop in words.tolist()]
     counts = np.array([len(each) for each in segments])
-    measured = _measured(comparison, np.concatenate([words, *segments]))
+    stretches = comparison.cells_of(np.concatenate([words, *segments]))
+    matrix, tempo = comparison.matrix, _tempo(comparison)
+    measured = _measure(matrix, matrix.min(axis=0), comparison.path, stretches, tempo)
     of_words, of_segments = measured[: len(words)], measured[len(words) :]
     offsets = np.cumsum(counts) - counts
 
-    cells = comparison.cells_of(words)
+    cells = stretches[: len(words)]
     first, last = comparison.path[cells[:, 0]], comparison.path[cells[:, 1] - 1]
     sides = last - first + 1
     even = first[:, None] + np.linspace(0, sides - 1, _STRUCTURE_FRAMES, axis=1).round().astype(int)
@@ -65,20 +65,10 @@ def word_features(comparison: Comparison) -> Floats:
             np.add.reduceat(of_segments, offsets) / counts[:, None],
             np.maximum.reduceat(of_segments, offsets),
             np.log1p(of_words[:, 0] * (cells[:, 1] - cells[:, 0])),
-            np.log(sides[:, 1] / sides[:, 0]) - _tempo(comparison),
+            np.log(sides[:, 1] / sides[:, 0]) - tempo,
             np.abs(structure).mean(axis=(1, 2)),
         ]
     ).astype(np.float32)
-
-
-def span_features(comparison: Comparison, spans: Sequence[Interval]) -> Floats:
-    """(spans, MEASURES) for any stretches of the teacher's recording, such as known phones."""
-    return _measured(comparison, comparison.frames_of(spans))
-
-
-def _measured(comparison: Comparison, frames: Indexes) -> Floats:
-    matrix, cells = comparison.matrix, comparison.cells_of(frames)
-    return _measure(matrix, matrix.min(axis=0), comparison.path, cells, _tempo(comparison))
 
 
 def _tempo(comparison: Comparison) -> float:

@@ -83,14 +83,31 @@ def train(
     checkpoint: Path,
     progress: Progress = unreported,
 ) -> tuple[Network, Card]:
-    """Train, going on from `checkpoint` if it exists. The best epoch's weights are returned."""
+    """Train on all but some speakers, and test on those."""
     held = _held_out_speakers(lessons, recipe)
-    held_lessons = [lesson for lesson in lessons if (lesson.corpus, lesson.speaker) in held]
-    network = Network.seeded(recipe, phone_set)
-    training = _Frames(
-        [each for each in lessons if (each.corpus, each.speaker) not in held], recipe, network
+    network, curve = fit(
+        [each for each in lessons if (each.corpus, each.speaker) not in held],
+        [each for each in lessons if (each.corpus, each.speaker) in held],
+        recipe,
+        phone_set,
+        checkpoint,
+        progress,
     )
-    held_out = _Frames(held_lessons, recipe, network)
+    progress("Testing on held-out speakers", 0, 0)
+    return network, _card(network, lessons, held, curve)
+
+
+def fit(
+    lessons: Sequence[Lesson],
+    held_lessons: Sequence[Lesson],
+    recipe: Recipe,
+    phone_set: PhoneSet,
+    checkpoint: Path,
+    progress: Progress = unreported,
+) -> tuple[Network, list[Epoch]]:
+    """Go on from `checkpoint` if it exists. The best epoch's weights are returned."""
+    network = Network.seeded(recipe, phone_set)
+    training, held_out = _Frames(lessons, recipe, network), _Frames(held_lessons, recipe, network)
     torch.set_num_threads(cpu_count())
     network.standardise_by(training.windows)
     pretrained = checkpoint.with_suffix(".pretraining")
@@ -136,10 +153,7 @@ def train(
         pretrained.unlink(missing_ok=True)
 
     network.load_state_dict(state["best"])
-    progress("Testing on held-out speakers", 0, 0)
-    return network.eval(), _card(
-        network, lessons, held, [Epoch(*losses) for losses in state["curve"]]
-    )
+    return network.eval(), [Epoch(*losses) for losses in state["curve"]]
 
 
 def _held_out_speakers(lessons: Sequence[Lesson], recipe: Recipe) -> set[tuple[str, str]]:

@@ -8,7 +8,7 @@ from phonoscope.alignment import Token
 from phonoscope.assessment.labels import read_labels
 from phonoscope.assessment.learning import Examples, held_out_speakers, learn
 from phonoscope.assessment.matching import Prompt, match, token_labels
-from phonoscope.assessment.mixture import Mixture, fit_mixture
+from phonoscope.comparison.mixture import Mixture, fit_mixture
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import write_files, zipped
 

@@ -36,15 +36,17 @@ class Mixture:
         return cls(**load(stored))
 
 
-def fit_mixture(frames: NDArray[np.float32], seed: int, gaussians: int = GAUSSIANS) -> Mixture:
+def fit_mixture(
+    frames: NDArray[np.float32], seed: int, gaussians: int = GAUSSIANS, most: int = MOST_FRAMES
+) -> Mixture:
     from sklearn.mixture import GaussianMixture
 
-    if len(frames) < _FEWEST_FRAMES_EACH * gaussians:
+    some = frames[np.random.default_rng(seed).permutation(len(frames))[:most]]
+    if len(some) < _FEWEST_FRAMES_EACH * gaussians:
         raise PhonoscopeError(
-            f"{gaussians} Gaussians need {_FEWEST_FRAMES_EACH * gaussians:,} frames of teachers'"
-            f" speech, and there are {len(frames):,}"
+            f"{gaussians} Gaussians need {_FEWEST_FRAMES_EACH * gaussians:,} frames of native"
+            f" speech, and there are {len(some):,}"
         )
-    some = frames[np.random.default_rng(seed).permutation(len(frames))[:MOST_FRAMES]]
     fitted = GaussianMixture(
         gaussians, covariance_type="diag", tol=0.01, reg_covar=0.01, random_state=seed
     ).fit(some.astype(np.float64))
