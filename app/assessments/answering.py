@@ -17,9 +17,9 @@ from phonoscope.acoustics.aligner import Aligner
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Token
 from phonoscope.assessment import scoring
-from phonoscope.assessment.matching import letters
 from phonoscope.assessment.recorded import RecordedTeacher
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.language.lexicon import Lexicon
 from phonoscope.progress import unreported
 

@@ -23,9 +23,9 @@ from app.web.forms import Upload, Uploaded, upload_schema, values_for
 from app.web.pages import Db, download, render, wav
 from app.web.rest import Page, Paging, Record, paged
 from phonoscope.assessment.grids import spoken_intervals
-from phonoscope.assessment.matching import letters
 from phonoscope.assessment.recorded import text_of
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 
 router = APIRouter(tags=["assessments"])
 

@@ -7,12 +7,15 @@ from app.assessments.members import Members
 from app.assessments.records import PhoneResult, UtteranceResult, WordResult
 from app.detectors import service as detectors
 from app.detectors.tables import Detector
+from phonoscope.acoustics import viterbi
 from phonoscope.acoustics.aligner import Aligned, Aligner
 from phonoscope.assessment import evidence, learning, scoring
 from phonoscope.corpus.listing import Listing
 from phonoscope.progress import Progress
 
 _DECIMALS = 3
+# Less may be a breath, or the edge of a word.
+_MOST_UNSCORED_SECONDS = 0.5
 
 
 def scored(aligned: Aligned) -> scoring.Assessment:
@@ -34,7 +37,15 @@ class Assessor:
         def assessing(_stage: str, done: int, total: int) -> None:
             progress("Assessing", done, total)
 
-        return map(self._result, self._aligner.align_corpus(listing, assessing))
+        for aligned in self._aligner.align_corpus(listing, assessing):
+            assert aligned.hearing
+            unscored = viterbi.speech_outside(aligned.hearing.states(), aligned.alignment)
+            if unscored > _MOST_UNSCORED_SECONDS:
+                listing.caution(
+                    aligned.utterance,
+                    f"{unscored:.1f} s of its speech is not in the text, and gets no scores",
+                )
+            yield self._result(aligned)
 
     def _result(self, aligned: Aligned) -> UtteranceResult:
         assessment, tokens = scored(aligned), aligned.alignment

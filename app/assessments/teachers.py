@@ -10,10 +10,10 @@ from app.corpora.tables import Corpus, Speaker, Token, Utterance
 from app.database import get, reading
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import word_spans
-from phonoscope.assessment.matching import letters
 from phonoscope.assessment.recorded import GivenTeachers
 from phonoscope.comparison.teachers import Teacher, gender_of, matched, synthesise, voices_for
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.language.transcript import spoken_words
 
 

@@ -15,7 +15,6 @@ from app.detectors.tables import Detector
 from phonoscope.alignment import Interval
 from phonoscope.assessment import learning
 from phonoscope.assessment.fit import misfit
-from phonoscope.assessment.matching import letters
 from phonoscope.assessment.recorded import speech_of
 from phonoscope.comparison.comparing import Comparison, compare
 from phonoscope.comparison.dtw import Floats
@@ -23,6 +22,7 @@ from phonoscope.comparison.features import word_features
 from phonoscope.comparison.teachers import gender_of
 from phonoscope.corpus.listing import Listing, Utterance
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.parallel import in_threads
 from phonoscope.progress import Progress
 

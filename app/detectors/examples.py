@@ -14,11 +14,11 @@ from app.detectors.comparer import Compared, Comparer, each_utterance
 from phonoscope.acoustics.aligner import Aligner
 from phonoscope.alignment import Alignment, word_spans
 from phonoscope.assessment import evidence
-from phonoscope.assessment.matching import letters
 from phonoscope.comparison import mixture
 from phonoscope.comparison.teachers import gender_of
 from phonoscope.corpus.listing import Listing, Utterance
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.progress import Progress
 from phonoscope.trainable.mfcc import WITH_DELTAS
 

@@ -25,7 +25,7 @@ from phonoscope.assessment.fit import misfit_limit
 from phonoscope.assessment.labels import Labels, WordLabel, read_labels
 from phonoscope.assessment.learning import Examples, learn
 from phonoscope.assessment.recorded import open_teachers
-from phonoscope.corpus.listing import Listing
+from phonoscope.corpus.listing import Listing, Problem
 from phonoscope.errors import PhonoscopeError
 from phonoscope.progress import Progress
 
@@ -35,7 +35,8 @@ def train_detector(request: DetectorRequest, progress: Progress) -> Publish:
         service.check(db, request)
         synthetic = corpora.named(db, request.corpus).synthetic if request.corpus else False
     progress("Reading the labels", 0, 0)
-    labels = read_labels(request.labels)
+    unread: list[Problem] = []
+    labels = read_labels(request.labels, unread)
     if request.unit == "phone" and not any(w.phones for u in labels.values() for w in u.values()):
         raise PhonoscopeError(
             "the labels are of words alone, and a detector of phones needs phones'"
@@ -81,7 +82,7 @@ def train_detector(request: DetectorRequest, progress: Progress) -> Publish:
         elsewhere=len(labels) - len(names),
         unlabelled=everyone - len(names),
         unjudged=sum(each.features.shape[1] for each in described) - judged,
-        problems=listing.problems,
+        problems=[*unread, *listing.problems],
     ).model_dump(mode="json")
 
     def publish(db: Session) -> int:

@@ -14,11 +14,12 @@ from phonoscope import __version__
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import word_spans
 from phonoscope.assessment.labels import Labels
-from phonoscope.assessment.matching import Prompt, letters, match
+from phonoscope.assessment.matching import Prompt, match
 from phonoscope.comparison import svm, teachers
 from phonoscope.comparison.design import Material, Reading, Speech, Student
 from phonoscope.corpus.listing import Problem
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.language.lexicon import Lexicon
 from phonoscope.parallel import in_threads
 from phonoscope.phones import BUILT_IN, PhoneSet, Pronunciation

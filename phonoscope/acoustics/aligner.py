@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 # Chosen on the tuning learners, between their own transcripts and other utterances'.
 MAX_MISMATCH = 2.4
 _MISMATCH = "the audio does not sound like its transcript"
+_NO_SPEECH = "the audio is silent but for noise: no speech is heard"
+_LEAST_SPEECH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,9 @@ def _align(prompt: Prompt, sound: Sound, model: "DefaultModel | None") -> Aligne
         # People may have placed them, and learners do not sound like their labels: only remark.
         is_odd = viterbi.mismatch(hearing.states(), labels) > MAX_MISMATCH
         return replace(aligned, flaws=[*sound.flaws, *[f"{_MISMATCH} and phone labels"] * is_odd])
+    # A microphone in a quiet room never gives digital silence.
+    if viterbi.speech_outside(states) < _LEAST_SPEECH_SECONDS:
+        return replace(aligned, doubt=_NO_SPEECH)
     try:
         if utterance.timing and utterance.timing.words:
             alignment = _within_words(states, prompt.words, utterance.timing.words, seconds)

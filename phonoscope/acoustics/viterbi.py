@@ -89,6 +89,14 @@ def mismatch(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
     return float(gap[phones[place] != ARPABET.pause].mean())
 
 
+def speech_outside(posteriors: NDArray[np.float32], alignment: Alignment = ()) -> float:
+    """Seconds that sound like speech and lie in no token."""
+    is_speech = sum_states(posteriors)[:, ARPABET.pause] < 0.5
+    for token in alignment:
+        is_speech[round(token.start / ALIGNER_STEP) : round(token.end / ALIGNER_STEP)] = False
+    return int(is_speech.sum()) * ALIGNER_STEP
+
+
 @numba.njit(cache=True, nogil=True)
 def _best_path(
     log_posteriors: NDArray[np.float32],

@@ -9,8 +9,10 @@ import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from phonoscope.assessment.grids import spoken_intervals
+from phonoscope.corpus.listing import Problem
 from phonoscope.corpus.zips import is_zip, unpack_within
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 from phonoscope.phones import PAUSE_LABELS
 from phonoscope.sheets import read_sheet
 from phonoscope.textfile import read_text
@@ -40,20 +42,54 @@ class WordLabel:
 Labels = dict[str, dict[int, WordLabel]]
 
 
-def read_labels(path: Path) -> Labels:
-    """Read a table, a scores.json, a TextGrid, or a folder or zip of them."""
+def read_labels(path: Path, left_out: list[Problem] | None = None) -> Labels:
+    """Read a table, a scores.json, a TextGrid, or a folder or zip of them.
+
+    With `left_out`, a faulty TextGrid is noted there, and costs only its own utterance.
+    """
     if not path.exists():
         raise PhonoscopeError(f"{path} does not exist")
     if is_zip(path):
         with tempfile.TemporaryDirectory(prefix="phonoscope-") as scratch:
-            return read_labels(unpack_within(path, Path(scratch)))
-    reader = _Reader()
+            return read_labels(unpack_within(path, Path(scratch)), left_out)
+    reader, faulty = _Reader(), []
     for file in _files_in(path) if path.is_dir() else [path]:
-        read = {".json": reader.read_scores, ".textgrid": reader.read_annotation}
-        read.get(file.suffix.lower(), reader.read_table)(file)
+        suffix = file.suffix.lower()
+        if suffix != ".textgrid":
+            (reader.read_scores if suffix == ".json" else reader.read_table)(file)
+            continue
+        try:
+            reader.read_annotation(file)
+        except PhonoscopeError as error:
+            faulty.append(Problem(_utterance_of(file), str(error)))
+    if faulty and (left_out is None or not reader.labels):
+        raise PhonoscopeError(f"the labels of {faulty[0].file}: {faulty[0].reason}")
     if not reader.labels:
         raise PhonoscopeError(f"{path.name} holds no labels")
+    if left_out is not None:
+        left_out += faulty
+    _require_counted_from_zero(reader.labels)
     return reader.finished()
+
+
+def _require_counted_from_zero(labels: Labels) -> None:
+    """Indexes from 1 would put each label on its neighbour, and only a name could show it."""
+    words = [(at, word) for own in labels.values() for at, word in own.items()]
+    named = {
+        "word": [(at, word.word) for at, word in words],
+        "phone": [(at, phone.phone) for _, word in words for at, phone in word.phones.items()],
+    }
+    for unit, places in named.items():
+        if places and all(at and not name for at, name in places):
+            raise PhonoscopeError(
+                f"no {unit}_index is 0; count from 0 or, if you do, add a column {unit!r}"
+            )
+
+
+def _utterance_of(annotation: Path) -> str:
+    folder = annotation.absolute().parent
+    speaker = folder.parent if folder.name.lower() == "annotation" else folder
+    return f"{speaker.name}/{annotation.stem}"
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -153,22 +189,20 @@ class _Reader:
     def read_annotation(self, path: Path) -> None:
         """An error's tag is `MEANT,HEARD,s` (swapped), `MEANT,sil,d` or `sil,HEARD,a` (added)."""
         words, tags = spoken_intervals(path, "words"), spoken_intervals(path, "phones")
-        folder = path.absolute().parent
-        speaker = folder.parent if folder.name.lower() == "annotation" else folder
         starts, ends = np.array([word[:2] for word in words]).T
         judged = [WordLabel(text, False) for _, _, text in words]
         for start, end, tag in tags:
             meant, *error = (part.strip() for part in tag.split(","))
             if error and (len(error) != 2 or error[1].lower() not in ("s", "d", "a")):
                 raise PhonoscopeError(
-                    f"{path.name} of {speaker.name}, at {start:.2f} s: {tag!r} is neither a phone"
-                    " nor MEANT,HEARD,s (or d or a)"
+                    f"at {start:.2f} s, {tag!r} is neither a phone nor MEANT,HEARD,s (or d or a)"
                 )
             word = judged[int(np.argmax(np.minimum(end, ends) - np.maximum(start, starts)))]
             word.mispronounced = word.mispronounced or bool(error)
             if meant.lower() not in PAUSE_LABELS:
                 word.phones[len(word.phones)] = PhoneLabel(meant, bool(error))
-        utterance = f"{speaker.name}/{path.stem}"
+        if (utterance := _utterance_of(path)) in self.labels:
+            raise PhonoscopeError("another file has labelled it already")
         for index, word in enumerate(judged):
             self._add_word(utterance, index, word.word, word.mispronounced)
             self.labels[utterance][index].phones = word.phones
@@ -176,7 +210,7 @@ class _Reader:
     def _word(self, utterance: str, index: int, text: str) -> WordLabel:
         word = self.labels.setdefault(utterance, {}).setdefault(index, WordLabel(text))
         word.word = word.word or text
-        if text and text.casefold() != word.word.casefold():
+        if text and letters(text) != letters(word.word):
             raise PhonoscopeError(f"word {index} of {utterance} is {word.word!r} and {text!r} too")
         return word
 

@@ -1,7 +1,6 @@
 """Putting labels on a corpus's own words and phones, and saying which do not fit."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from phonoscope.alignment import Alignment
 from phonoscope.assessment.labels import Labels, WordLabel
 from phonoscope.corpus.listing import Problem
+from phonoscope.language.letters import letters
 
 
 class Prompt(NamedTuple):
@@ -54,13 +54,6 @@ def token_labels(words: Mapping[int, WordLabel], alignment: Alignment) -> list[b
 
 def _bare(phone: str) -> str:
     return re.sub(r"[012]?(_[BIES])?$", "", phone, count=1).lower()
-
-
-def letters(text: str) -> str:
-    """What is left of a text without case, spaces and punctuation, in any script."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    # Many scripts write their vowels as marks.
-    return "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
 
 
 def _misfit(labelled: Mapping[int, WordLabel], words: Sequence[str]) -> str | None:

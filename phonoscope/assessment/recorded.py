@@ -8,13 +8,13 @@ from pathlib import Path
 
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Interval, word_spans
-from phonoscope.assessment.matching import letters
 from phonoscope.audio import Samples
 from phonoscope.comparison.teachers import Teacher, gender_of
 from phonoscope.corpus.listing import Utterance
 from phonoscope.corpus.quality import SILENT, read_utterance
 from phonoscope.corpus.scan import open_corpus
 from phonoscope.errors import PhonoscopeError
+from phonoscope.language.letters import letters
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,11 @@ def is_pause(label: str) -> bool:
     return label.lower() in _NOISES or bool(_MARKER.fullmatch(label.lower()))
 
 
+def is_word(label: str) -> bool:
+    """On a tier of words, these three are what was said."""
+    return label.lower() in ("laugh", "noise", "silence") or not is_pause(label)
+
+
 def reading_of(labels: Iterable[str], phone_set: PhoneSet) -> Reading | None:
     """In the notation that explains most of a tier's labels. None if none explains enough."""
     counts = Counter(labels)

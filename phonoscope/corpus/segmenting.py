@@ -17,7 +17,7 @@ from phonoscope.corpus.listing import (
     Timing,
     Utterance,
 )
-from phonoscope.corpus.notations import is_pause, reading_of
+from phonoscope.corpus.notations import is_pause, is_word, reading_of
 from phonoscope.corpus.roles import Use
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import ARPABET
@@ -81,7 +81,7 @@ def _spoken_by(
     turns = [each for each in _ordered(roles["utterances"]) if not is_pause(each[2])]
     # Below a word, some write its gloss.
     words = [(a, b, label.splitlines()[0].strip().lower()) for a, b, label in roles["words"]]
-    words = [each for each in _ordered(words) if not is_pause(each[2])]
+    words = [each for each in _ordered(words) if is_word(each[2])]
     phones, known = _phones(whole, _ordered(roles["phones"]), listing)
 
     spans = _spans(turns, words or phones, among_others)

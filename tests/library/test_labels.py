@@ -27,7 +27,7 @@ def marks(labels):
 
 def annotation(path, tags):
     grid = textgrid.Textgrid(0, 9)
-    grid.addTier(textgrid.IntervalTier("words", [(0, 3, "the"), (4, 6, "zoo")], 0, 9))
+    grid.addTier(textgrid.IntervalTier("words", [(0, 3, "the"), (4, 6, "noise")], 0, 9))
     phones = [(at, at + 1, tag) for at, tag in enumerate(tags)]
     grid.addTier(textgrid.IntervalTier("phones", phones, 0, 9))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -71,10 +71,26 @@ def test_l2_arctics_annotations_are_read_and_its_forced_alignments_are_not(tmp_p
     annotation(
         tmp_path / "SKA/annotation/a1.TextGrid", ["DH", "AH0", "sil,N,a", "", "Z,sil,d", "UW1"]
     )
-    corpus = {f"{who}-a1": Prompt(who, ["the", "zoo"]) for who in ("ABA", "SKA")}
+    corpus = {f"{who}-a1": Prompt(who, ["the", "noise"]) for who in ("ABA", "SKA")}
     assert marks(match(read_labels(tmp_path), corpus).labels) == {
         "ABA-a1": [(True, [True, False]), (False, [False, False])],
         "SKA-a1": [(True, [False, False]), (True, [True, False])],
+    }
+
+
+def test_one_mistyped_tag_costs_only_its_own_utterance(tmp_path):
+    annotation(tmp_path / "ABA/annotation/a1.TextGrid", ["DH,D", "AH0", "", "sp", "N", "OY1"])
+    annotation(tmp_path / "ABA/annotation/a2.TextGrid", ["DH,err,s", "AH0", "", "sp", "N", "OY1"])
+    assert list(read_labels(tmp_path, left_out := [])) == ["ABA/a2"]
+    assert [(each.file, each.reason[:17]) for each in left_out] == [("ABA/a1", "at 0.00 s, 'DH,D'")]
+    with pytest.raises(PhonoscopeError, match="the labels of ABA/a1"):
+        read_labels(tmp_path)
+
+
+def test_a_word_is_the_same_however_its_rows_spell_it(tmp_path):
+    rows = "u\t0\tCAF\u00c9\t0\tK\t2\nu\t0\tcafe\u0301.\t1\tAE\t0\n"
+    assert marks(read_labels(write_files(tmp_path, {"a.tsv": PHONES + rows}))) == {
+        "u": [(True, [False, True])]
     }
 
 
@@ -86,6 +102,8 @@ def test_l2_arctics_annotations_are_read_and_its_forced_alignments_are_not(tmp_p
         ("a.tsv", WORDS + "u\t0\tWE\t1\nu\t0\tWE\t9\n", "already has another label"),
         ("a.csv", "utterance,word_index,correct\nu,0,maybe\n", "neither true nor false"),
         ("a.csv", "utterance,word_index,grade\nu,0,1\n", "exactly one of the columns"),
+        ("a.csv", "utterance,word_index,correct\nu,1,no\nu,2,yes\n", "no word_index is 0"),
+        ("a.csv", "utterance,word_index,phone_index,correct\nu,0,1,no\n", "no phone_index is 0"),
         ("a.tsv", WORDS, "holds no labels"),
         ("a.json", '{"u": {"words": [{"text": "WE"}]}}', "u: words: 0: accuracy"),
         ("a.TextGrid", "notes", "cannot be read as a TextGrid"),

@@ -24,6 +24,7 @@ from tests.helpers import answer, phonoscope, tone, write_files
 
 OTHER_TEXT = "Quickly zip up your yellow jacket, George, because winter is coming to Chicago"
 SILENCE = audio.wav_bytes(np.zeros(16_000, np.float32), 16_000)
+HISS = audio.wav_bytes(np.random.default_rng(0).normal(0, 2e-3, 32_000), 16_000)
 
 
 def table(text):
@@ -77,6 +78,16 @@ def test_the_command_scores_what_it_can_and_says_why_not_the_rest(speech, tmp_pa
         phonoscope("assess", tmp_path / "quiet.wav", "--text", text)
 
 
+def test_speech_that_the_text_lacks_is_remarked_on(speech, tmp_path):
+    path, text = reading_in(speech, "natives")
+    after = audio.read(reading_in(speech, "natives", 2)[0], 16_000)[-20_000:]
+    longer = np.concatenate([audio.read(path, 16_000), np.zeros(8_000, np.float32), after])
+    write_files(tmp_path, {"longer.wav": audio.wav_bytes(longer, 16_000), "longer.txt": text})
+    write_files(tmp_path, {"whole.flac": path.read_bytes(), "whole.txt": text})
+    remarks = [each for each in scripting.assess(tmp_path).warnings if "not in" in each.reason]
+    assert [each.file for each in remarks] == ["longer.wav"]
+
+
 def test_a_phone_is_scored_against_what_was_meant_whatever_the_files_labels_say(speech, tmp_path):
     path, text = reading_in(speech, "natives")
     (right,) = scripting.assess(path, text=text).utterances
@@ -112,6 +123,7 @@ def test_rest_answers_at_once_and_keeps_nothing_unasked(speech, api, short_worke
     assert f"the dictionary lacks '{first.lower()}h'" in found["warnings"][0]
     for recording, typed, cause in [
         (SILENCE, text, "silent"),
+        (HISS, "she", "silent"),
         (path.read_bytes(), OTHER_TEXT, "does not sound like"),
         (tone(seconds=62, rate=8000), text, "the limit is 60 s"),
         (b"no sound", text, "cannot be read"),

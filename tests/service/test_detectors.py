@@ -15,6 +15,7 @@ from app.detectors.tables import Detector
 from app.detectors.training import train_detector
 from app.errors import Conflict
 from app.jobs.lease import perform
+from app.models import catalogue
 from phonoscope import audio
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import answer, phonoscope, write_files, zipped
@@ -135,6 +136,7 @@ def test_a_detector_learns_words_or_phones_from_the_assessor(speech, tmp_path):
     for unit in ("word", "phone"):
         given = "--labels", tmp_path / f"{unit}.csv", "--path", tmp_path / "students"
         made = json.loads(phonoscope("detector", "train", unit, *given, "--unit", unit, "--json"))
+        assert made["fingerprint"] == catalogue.shipped("default").fingerprint
         measured = made["report"]["measured"]
         assert measured["average_precision"] > 0.3  # Chance is about 0.1.
         assert (measured["default_scores"] is None) == (unit == "phone")
