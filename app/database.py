@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -102,6 +102,13 @@ def writing(lane: Lane = "all") -> Iterator[Session]:
             connection = db.connection(execution_options={"isolation_level": "READ COMMITTED"})
             _lock(connection, *_LOCKS[lane])
         yield db
+
+
+def forget_old_pages() -> None:
+    """After erasing: SQLite's write-ahead log would keep what was deleted."""
+    if engine().name == "sqlite":
+        with closing(engine().raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _lock(connection: Connection, *keys: int) -> None:

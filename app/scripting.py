@@ -13,6 +13,7 @@ from app.corpora import importing
 from app.corpora import service as corpora_service
 from app.corpora.requests import ImportReport, ImportRequest
 from app.corpora.tables import Corpus
+from app.custody.locks import files_in_use
 from app.database import get, reading, writing
 from app.detectors.requests import DetectorRecord, DetectorRequest
 from app.detectors.tables import Detector
@@ -33,6 +34,7 @@ from phonoscope.progress import Progress, unreported
 from phonoscope.trainable.recipe import Recipe
 
 
+@files_in_use("a command")
 def import_corpus(
     path: str | Path, name: str, progress: Progress = unreported, **options: Any
 ) -> ImportReport:
@@ -44,6 +46,7 @@ def import_corpus(
         return ImportReport(**get(db, Corpus, corpus_id).report)
 
 
+@files_in_use("a command")
 def discover(corpus: str, progress: Progress = unreported, **options: Any) -> RunReport:
     """`options`: native, model, and any of `Parameters`."""
     from app.runs.discovering import run_discovery
@@ -53,6 +56,7 @@ def discover(corpus: str, progress: Progress = unreported, **options: Any) -> Ru
         return runs.report(get(db, Run, run_id))
 
 
+@files_in_use("a command")
 def train(
     name: str, corpora: list[str], progress: Progress = unreported, **recipe: Any
 ) -> catalogue.ModelInfo:
@@ -68,6 +72,7 @@ def train(
     )
 
 
+@files_in_use("a command")
 def import_posteriorgrams(
     corpus: str,
     path: str | Path,
@@ -89,6 +94,7 @@ def import_posteriorgrams(
         )
 
 
+@files_in_use("a command")
 def sweep(corpus: str, progress: Progress = unreported, **options: Any) -> Table1:
     """`options`: models, ks, n_best, restarts, max_frames, seed."""
     from app.models import sweeping
@@ -119,6 +125,7 @@ def publish(run: int, name: str, by: str) -> publishing.EpsRecord:
         return publishing.describe(get(db, Eps, made.id))
 
 
+@files_in_use("a command")
 def label(
     name: str, corpus: str, version: int | None = None, progress: Progress = unreported
 ) -> None:
@@ -140,6 +147,7 @@ def export_set(
     return content.encode() if isinstance(content, str) else content
 
 
+@files_in_use("a command")
 def assess(path: str | Path, progress: Progress = unreported, **options: Any) -> AssessReport:
     """`options`: text, lexicon, pronunciations, phoneme_set, set_version, detector, teachers."""
     from app.assessments.assessing import assess_path
@@ -149,6 +157,7 @@ def assess(path: str | Path, progress: Progress = unreported, **options: Any) ->
     return AssessReport(utterances=results, **dict(remarks))
 
 
+@files_in_use("a command")
 def assess_corpus(corpus: str, progress: Progress = unreported, **options: Any) -> Patterns:
     """`options`: phoneme_set, set_version, detector."""
     from app.assessments import whole_corpus
@@ -158,6 +167,7 @@ def assess_corpus(corpus: str, progress: Progress = unreported, **options: Any) 
         return patterns_of(db, get(db, CorpusAssessment, made))
 
 
+@files_in_use("a command")
 def train_detector(
     name: str, labels: str | Path, progress: Progress = unreported, **options: Any
 ) -> DetectorRecord:

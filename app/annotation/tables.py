@@ -10,7 +10,7 @@ from app.runs.tables import Run
 
 
 class Annotation(Table):
-    """Never overwritten or deleted. An author's latest label that is not undone is their label."""
+    """Never overwritten. An author's latest label that is not undone is their label."""
 
     __tablename__ = "annotations"
     __table_args__ = STABLE_IDS
@@ -18,7 +18,8 @@ class Annotation(Table):
     id: Mapped[Key]
     token_id: Mapped[int] = mapped_column(ForeignKey("tokens.id"), index=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"))
-    queue_id: Mapped[int | None] = mapped_column(ForeignKey("queues.id"))  # where it was made
+    # Where it was made. Whoever deletes the queue empties this.
+    queue_id: Mapped[int | None] = mapped_column(ForeignKey("queues.id"), info={"outlives": True})
     kind: Mapped[str]  # label, settlement, comment or boundary
     label: Mapped[str | None]
     p1: Mapped[str | None]  # the two phones that the label was chosen against

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import app.tables  # noqa: F401
+from app.custody.locks import files_in_use
 from app.database import get, writing
 from app.experiments.report import ExperimentReport, report_of
 from app.experiments.requests import ExperimentRequest, design_of
@@ -11,6 +12,7 @@ from app.experiments.tables import Experiment
 from phonoscope.progress import Progress, unreported
 
 
+@files_in_use("a command")
 def experiment(
     training: str,
     test: str,

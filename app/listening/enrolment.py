@@ -2,12 +2,11 @@
 
 import secrets
 from collections.abc import Mapping
-from contextlib import closing
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.database import engine, get, writing
+from app.database import forget_old_pages, get, writing
 from app.errors import Conflict, NotFound
 from app.listening.tables import Listener, Trial, Vote
 from app.studies.tables import Study
@@ -65,19 +64,17 @@ def withdraw(key: str) -> None:
     """Erase a listener. All that stays is that someone withdrew."""
     with writing() as db:
         listener = by_key(db, key, lock=True)
-        if listener.consented_at and not listener.preview:
-            db.execute(
-                update(Study)
-                .where(Study.id == listener.study_id)
-                .values(withdrawals=Study.withdrawals + 1)
-            )
+        count_withdrawal(db, listener.id)
         db.execute(
             delete(Vote).where(
                 Vote.trial_id.in_(select(Trial.id).where(Trial.listener_id == listener.id))
             )
         )
         db.execute(delete(Listener).where(Listener.id == listener.id))
-    if engine().name == "sqlite":
-        # The write-ahead log would keep the old pages.
-        with closing(engine().raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    forget_old_pages()
+
+
+def count_withdrawal(db: Session, listener_id: int) -> None:
+    listener = get(db, Listener, listener_id)
+    if listener.consented_at and not listener.preview:
+        listener.study.withdrawals += 1

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.corpora import service as corpora
 from app.corpora.tables import Corpus
+from app.custody.locks import files_in_use
 from app.database import Json, get, reading, writing
 from app.errors import Conflict, NotFound
 from app.listening.tables import Listener, Trial
@@ -41,6 +42,7 @@ class StudyRequest(StudyBasics):
     clusters: list[int] = Field(min_length=1, max_length=100, description="Ids of Group 3 clusters")
 
 
+@files_in_use("a study in the making")
 def from_run(request: StudyRequest) -> Study:
     with reading() as db:
         run = get(db, Run, request.run)
@@ -54,6 +56,7 @@ def from_run(request: StudyRequest) -> Study:
         return _create(db, request, candidates, source, run)
 
 
+@files_in_use("a study in the making")
 def from_clips(basics: StudyBasics, archive: Path, synthetic: bool) -> Study:
     candidates = candidates_from_zip(archive)
     for clip in (clip for candidate in candidates for clip in candidate.clips):
@@ -96,6 +99,7 @@ def _create(
     return study
 
 
+@files_in_use("a study in the making")
 def redesign(study_id: int, design: Design) -> None:
     with writing() as db:
         if (study := get(db, Study, study_id)).design.differs_only_in_entry(design):

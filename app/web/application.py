@@ -17,6 +17,8 @@ from app.assessments import api as assessments_api
 from app.assessments import views as assessments
 from app.corpora import api as corpora_api
 from app.corpora import views as corpora
+from app.custody import api as custody_api
+from app.custody import views as custody
 from app.detectors import api as detectors_api
 from app.detectors import views as detectors
 from app.errors import Conflict, NotFound, Unavailable, one_line
@@ -83,6 +85,7 @@ def create_app() -> FastAPI:
         assessments,
         detectors,
         experiments,
+        custody,
         operations,
     ):
         private.include_router(feature.router, include_in_schema=False)
@@ -98,6 +101,7 @@ def create_app() -> FastAPI:
         assessments_api,
         detectors_api,
         experiments_api,
+        custody_api,
     ):
         private.include_router(feature.router, prefix="/api/v1")
 

@@ -1,6 +1,6 @@
 """A run's tokens as columns, so that a question about a million of them takes milliseconds."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +22,10 @@ _PEAKS_KEPT = 3
 _NATIVES_A_PHONE = 500
 # The map draws a sample, with enough of every cluster to see it.
 _DRAWN, _DRAWN_A_CLUSTER = 15_000, 40
+_BY_TOKEN = (
+    "id", "speaker", "word", "phone", "before", "after", "cluster", "duration", "formants",
+    "peak_phones", "peak_heights", "point",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class TokenTable:
     native_peak_phones: NDArray[np.uint16]
     native_peak_heights: Floats
     native_point: token_map.Points
+    clusters_held: int = 0  # before any tokens were taken out
 
     def __len__(self) -> int:
         return len(self.id)
@@ -64,8 +69,8 @@ class TokenTable:
 
     @cached_property
     def by_speaker(self) -> Table:
-        """Token counts, (speakers, clusters up to the last that holds any)."""
-        shape = len(self.speakers), int(self.cluster.max()) + 1
+        """Token counts, (speakers, clusters up to the last that ever held any)."""
+        shape = len(self.speakers), max(int(self.cluster.max()) + 1, int(self.clusters_held))
         return crosstab(self.speaker, self.cluster, shape)
 
     def rows_of(self, token_ids: Any) -> Rows:
@@ -87,6 +92,20 @@ class TokenTable:
         reach = np.partition(distances, count)[count] if count < len(rows) else np.inf
         near = np.flatnonzero(distances <= reach)
         return np.asarray(rows[near[np.argsort(distances[near], kind="stable")[:count]]])
+
+    def without(self, token_ids: Any) -> "TokenTable":
+        """Speakers and words that are left with no token go too."""
+        stays = ~np.isin(self.id, token_ids)
+        new_row = np.cumsum(stays) - 1
+        changes = {name: getattr(self, name)[stays] for name in _BY_TOKEN}
+        for name in ("by_distance", "drawn"):
+            rows = getattr(self, name)
+            changes[name] = new_row[rows[stays[rows]]]
+        for codes, names in (("speaker", "speakers"), ("word", "words")):
+            used, recoded = np.unique(changes[codes], return_inverse=True)
+            changes[codes] = recoded.astype(changes[codes].dtype)
+            changes[names] = getattr(self, names)[used]
+        return replace(self, **changes, clusters_held=self.by_speaker.shape[1])
 
     def save(self, file: IO[bytes]) -> None:
         np.savez(file, **{field.name: getattr(self, field.name) for field in fields(self)})
