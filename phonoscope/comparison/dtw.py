@@ -17,7 +17,6 @@ Metric = Literal["euclidean", "inner"]
 MAX_CELLS = 64_000_000
 # Two posteriorgrams may share no class at all, and their distance must still be finite.
 _SMALLEST_PRODUCT = 1e-6
-_ROWS_AT_ONCE = 128
 _BOTH, _TEACHER, _STUDENT = 0, 1, 2
 
 
@@ -32,18 +31,30 @@ def distances(teacher: Floats, student: Floats, metric: Metric) -> Floats:
         )
     if not (np.isfinite(teacher).all() and np.isfinite(student).all()):
         raise PhonoscopeError("the frames to compare hold a value that is not a finite number")
+    rows, columns = (np.ascontiguousarray(each, np.float32) for each in (teacher, student.T))
+    if len(columns) != rows.shape[1]:
+        raise PhonoscopeError(
+            f"a teacher's frame has {rows.shape[1]} values, and a student's {len(columns)}"
+        )
     if metric == "inner":
-        matrix = np.asarray(teacher, np.float32) @ np.asarray(student, np.float32).T
+        matrix = rows @ columns
         np.clip(matrix, _SMALLEST_PRODUCT, 1, out=matrix)
         return np.asarray(np.negative(np.log(matrix, out=matrix), out=matrix))
-    # |t - s|² as one product of (t, |t|², 1) and (-2s, 1, |s|²), which cancels badly in float32.
-    left, right = teacher.astype(np.float64), student.astype(np.float64)
-    left = np.column_stack([left, (left**2).sum(axis=1), np.ones(len(left))])
-    right = np.column_stack([-2 * right, np.ones(len(right)), (right**2).sum(axis=1)])
-    matrix = np.empty((len(left), len(right)), np.float32)
-    for first in range(0, len(left), _ROWS_AT_ONCE):
-        matrix[first : first + _ROWS_AT_ONCE] = left[first : first + _ROWS_AT_ONCE] @ right.T
-    return np.sqrt(np.abs(matrix, out=matrix), out=matrix)
+    matrix = _squared_distances(rows, columns)
+    return np.sqrt(matrix, out=matrix)
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+def _squared_distances(rows: Floats, columns: Floats) -> Floats:
+    """(n, d) and (d, m). A matrix product cancels badly in float32, and is slower in float64."""
+    matrix = np.zeros((len(rows), columns.shape[1]), np.float32)
+    for row in range(len(rows)):
+        squares = matrix[row]
+        for axis in range(len(columns)):
+            value, others = rows[row, axis], columns[axis]
+            for column in range(len(squares)):
+                squares[column] += (value - others[column]) ** 2
+    return matrix
 
 
 @numba.njit(cache=True, nogil=True)

@@ -53,6 +53,8 @@ def test_input_that_cannot_be_compared_is_refused():
         distances(long, long, "euclidean")
     with pytest.raises(PhonoscopeError, match="finite"):
         distances(long[:2], long[:2] + np.nan, "inner")
+    with pytest.raises(PhonoscopeError, match="has 8 values, and a student's 1"):
+        distances(said("a"), long[:2], "euclidean")
     with pytest.raises(PhonoscopeError, match=r"'ef' starts at 0\.50 s"):
         compare(said(".ab"), said("ab"), WORDS, "inner", 0.01)
 
