@@ -10,6 +10,8 @@ from benchmarks.workspace import Workspace
 STEPS = (
     "recordings",
     "kmeans",
+    "warping",
+    "apm",
     "table3",
 )
 
