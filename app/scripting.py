@@ -17,6 +17,9 @@ from app.custody.locks import files_in_use
 from app.database import get, reading, writing
 from app.detectors.requests import DetectorRecord, DetectorRequest
 from app.detectors.tables import Detector
+from app.experiments.report import ExperimentReport, report_of
+from app.experiments.requests import ExperimentRequest, design_of
+from app.experiments.tables import Experiment
 from app.explore import listing
 from app.explore.search import Search, matching
 from app.jobs.work import Publish
@@ -178,6 +181,25 @@ def train_detector(
     made = _commit(training.train_detector(request, progress))
     with reading() as db:
         return DetectorRecord.model_validate(get(db, Detector, made))
+
+
+def experiment(
+    training: str,
+    test: str,
+    natives: list[str],
+    labels: str | Path,
+    progress: Progress = unreported,
+    **design: Any,
+) -> ExperimentReport:
+    """`design`: any of Lee et al.'s `Design`. If stopped, it goes on from its finished stages."""
+    from app.experiments.running import run_experiment
+
+    request = ExperimentRequest(
+        training=training, test=test, natives=natives, labels=Path(labels), design=design_of(design)
+    )
+    made = _commit(run_experiment(request, progress))
+    with reading() as db:
+        return report_of(get(db, Experiment, made))
 
 
 def _commit(publish: Publish) -> int:

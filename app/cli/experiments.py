@@ -24,7 +24,7 @@ def experiment(
     as_json: AsJson = False,
 ) -> None:
     """Print Lee et al.'s Table 2 as CSV. If stopped, the same command goes on where it was."""
-    from app.experiments import scripting
+    from app import scripting
     from app.experiments.report import table2_csv
     from app.web.pages import render
 

@@ -10,6 +10,7 @@ from app.explore.search import Search
 from app.models.requests import SweepSettings
 from app.settings import Settings
 from app.studies.design import Design
+from phonoscope.comparison import design
 from phonoscope.discovery.parameters import Parameters
 from phonoscope.trainable.recipe import Recipe
 
@@ -39,7 +40,7 @@ def test_every_command_setting_and_filter_is_documented():
     ] == []
 
 
-@pytest.mark.parametrize("model", [Parameters, Recipe, SweepSettings, Design])
+@pytest.mark.parametrize("model", [Parameters, Recipe, SweepSettings, Design, design.Design])
 def test_every_parameter_is_documented_with_its_default(model):
     for name, field in model.model_fields.items():
         default = (

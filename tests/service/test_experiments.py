@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from app.experiments import scripting
+from app import scripting
 from app.experiments.requests import ExperimentRequest
 from app.experiments.running import run_experiment
 from app.jobs.lease import perform
