@@ -2,13 +2,21 @@
 
 import shutil
 
-from benchmarks.workspace import Workspace, phonoscope
+from benchmarks.workspace import SPLIT, Workspace, phonoscope
 from phonoscope.assessment.labels import Labels, read_labels
 from phonoscope.corpus.scan import scan
 
-SCALED_DOWN = ("max_batches=2000", "mixture_frames=100000", "shares=0,10,30")
+SCALED_DOWN = ("max_batches=1000", "mixture_frames=50000", "shares=0,10,30")
 # Each utterance with an error is kept, so about a fifth of the words are wrong, as in the paper.
 ONE_FAULTLESS_IN = 8
+
+
+def natives(space: Workspace) -> str:
+    """Every other utterance, which is about as much as so few batches can hold."""
+    utterances = scan(space.data / "librispeech").utterances
+    chosen = [each for each in utterances if each.speaker in SPLIT["native_training"]][::2]
+    space.imported("native-sample", space.kaldi_folder(chosen), "--native")
+    return "native-sample"
 
 
 def learners(space: Workspace, part: str, labels: Labels) -> str:
@@ -31,7 +39,7 @@ def main() -> None:
     words = space.ocean / "labels" / "words.tsv"
     corpora = [learners(space, part, read_labels(words)) for part in ("train", "test")]
     options = [word for setting in SCALED_DOWN for word in ("--set", setting)]
-    options += ["--native", space.natives("native_training", "--native"), "--labels", str(words)]
+    options += ["--native", natives(space), "--labels", str(words)]
     finished = phonoscope("experiment", *corpora, *options, "--figures", space.home, "--json")
     report = finished.json
     print(f"{finished.seconds:.0f} s, {finished.peak_gb:.1f} GB.", *report["departures"])

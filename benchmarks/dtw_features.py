@@ -12,6 +12,7 @@ from app.database import reading
 from app.detectors import frames
 from app.experiments.teachers import dictionary_entries, synthetic_teacher
 from app.models import catalogue
+from benchmarks.comparison import natives
 from benchmarks.workspace import SPLIT, Workspace, phonoscope
 from phonoscope import audio
 from phonoscope.acoustics.frames import SAMPLE_RATE
@@ -43,8 +44,8 @@ def dtw_features(space: Workspace, kind: Kind = "dbn") -> dict[str, Floats]:
 def _native_dbn(space: Workspace) -> frames.Frames:
     """The paper's first scenario, so no learner has trained it."""
     if not (record := space.home / "benchmark-dbn.txt").exists():
-        natives = space.natives("native_training", "--native")
-        trained = phonoscope("train", "dbn", "--kind", "dbn", "--corpus", natives, *_SHORT_TRAINING)
+        options = "--kind", "dbn", "--corpus", natives(space), *_SHORT_TRAINING
+        trained = phonoscope("train", "dbn", *options)
         record.write_text(trained.output)
     with reading() as db:
         return frames.of_model(catalogue.named(db, "dbn"))
