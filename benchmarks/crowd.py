@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
-from itertools import count
+from itertools import count, product
 from typing import Any
 
 import aiohttp
@@ -29,9 +29,7 @@ _OPTIONS = ("first", "second", "equal", "neither")
 def open_study(lab: Lab) -> Any:
     """Its clips are noise."""
     noise, files, table = np.random.default_rng(0), {}, "candidate,role,file\n"
-    for number, (candidate, role) in enumerate(
-        _POOL * [(c, r) for c in _CANDIDATES for r in ROLES]
-    ):
+    for number, (candidate, role, _) in enumerate(product(_CANDIDATES, ROLES, range(_POOL))):
         soundfile.write(wav := BytesIO(), noise.normal(0, 0.1, 1600), 16_000, format="WAV")
         files[f"{number}.wav"] = wav.getvalue()
         table += f"{candidate},{role},{number}.wav\n"
@@ -95,16 +93,20 @@ class Crowd:
             f"the {len(found)} stored votes are not the {len(self.acknowledged)} acknowledged",
         )
 
-    def rush(self, votes_each: int) -> Any:
-        """Has everyone join. Call what it returns for the votes, with no pause between them."""
-        screens = asyncio.run(self._all(self._join))
+    def joined(self) -> list[Any]:
+        """Each listener's first trial."""
+        return asyncio.run(self._all(self._join))
+
+    def rush(self, screens: list[Any], votes_each: int) -> None:
+        """With no pause between votes."""
+        each = iter(screens)
 
         async def vote(session: aiohttp.ClientSession) -> None:
-            screen = screens.pop()
+            screen = next(each)
             for _ in range(votes_each):
                 screen = await self._vote(session, screen)
 
-        return lambda: asyncio.run(self._all(vote))
+        asyncio.run(self._all(vote))
 
     async def _all(self, act: Any) -> list[Any]:
         async with aiohttp.ClientSession(

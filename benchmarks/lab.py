@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from zipfile import ZipFile
 
 import httpx2
+import psutil
 import yaml
 
 from benchmarks import servers
@@ -71,6 +72,9 @@ class Lab:
         process = self.processes.pop(name)
         process.kill()
         process.wait()
+
+    def cpu_seconds(self, name: str) -> float:
+        return float(sum(psutil.Process(self.processes[name].pid).cpu_times()[:2]))
 
     def log(self, name: str) -> list[Any]:
         lines = (self._logs / name).read_text().splitlines(keepends=True)

@@ -13,6 +13,7 @@ STEPS = (
     "warping",
     "apm",
     "table3",
+    "votes",
 )
 
 
