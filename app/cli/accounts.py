@@ -51,12 +51,14 @@ def invite(
     name: str,
     role: NewRole = None,
     address: Annotated[
-        str, typer.Option(help="Where they reach the service.")
-    ] = "http://127.0.0.1:8000",
+        str, typer.Option(help="Where they reach the service; by default, PHONOSCOPE_PUBLIC_URL.")
+    ] = "",
 ) -> None:
     """Print a link at which NAME chooses a password. It works once, within a week."""
     from app.accounts import people
+    from app.settings import settings
 
+    address = address or settings().public_url or "http://127.0.0.1:8000"
     account, secret = people.invite(name, role)
     remark(f"Send this to {account.name} ({account.role}) alone:")
     print(f"{address.rstrip('/')}/invitations/{secret}")

@@ -62,13 +62,17 @@ def worker(
     from app.database import engine
 
     engine()  # A bad setting fails here, in one line.
-    remark("Waiting for short requests" if short else "Waiting for jobs")
+    if sys.stderr.isatty():  # Anywhere else it is the log, which holds only JSON.
+        remark("Waiting for short requests" if short else "Waiting for jobs")
     os.execv(sys.executable, [*_WORKER, "--short"] if short else _WORKER)
 
 
 @commands.command()
 def doctor(
     as_json: AsJson = False,
+    audio: Annotated[
+        bool, typer.Option("--audio", help="Also read all stored audio, to find damage.")
+    ] = False,
     worker: Annotated[
         bool, typer.Option("--worker", help="Only check that a worker on this machine is alive.")
     ] = False,
@@ -83,7 +87,7 @@ def doctor(
     from app.operations.doctor import examine
 
     findings = []
-    for finding in examine():
+    for finding in examine(audio):
         findings.append(finding)
         if not as_json:
             print(f"{finding.verdict:8}{finding.subject:13}{finding.detail}", flush=True)

@@ -64,7 +64,7 @@ def privacy() -> str:
     return "the data folder is closed to other users"
 
 
-def audio() -> str:
+def audio(read: bool) -> str:
     with reading() as db:
         recordings = db.scalars(select(Utterance.recording).distinct()).all()
         clips = db.scalars(select(Clip.audio).distinct()).all()
@@ -75,7 +75,12 @@ def audio() -> str:
             f"{len(missing)} of {len(paths)} files are missing, such as {missing[0]};"
             " is this the database's own data folder?"
         )
-    return f"all {len(paths)} recordings and clips are there"
+    if read and (damaged := [path for path in paths if store.digest(path) != path.name]):
+        raise PhonoscopeError(
+            f"{len(damaged)} of {len(paths)} files are damaged, such as {damaged[0]};"
+            " copy them from a backup"
+        )
+    return f"all {len(paths)} recordings and clips are {'whole' if read else 'there'}"
 
 
 def jobs() -> str:
@@ -91,22 +96,22 @@ def model() -> str:
     return "loads and runs"
 
 
-_NEED_THE_DATABASE: dict[str, health.Check] = {
-    "workers": health.workers,
-    "integrity": integrity,
-    "clock": clock,
-    "audio": audio,
-    "jobs": jobs,
-}
 # Commands work without workers, and the rest of these stop nothing either.
 _ONLY_WARN = ("workers", "privacy", "jobs")
 
 
-def examine() -> Iterator[Finding]:
-    checks = health.CHECKS | _NEED_THE_DATABASE | {"privacy": privacy, "model": model}
+def examine(read_audio: bool = False) -> Iterator[Finding]:
+    need_the_database: dict[str, health.Check] = {
+        "workers": health.workers,
+        "integrity": integrity,
+        "clock": clock,
+        "audio": lambda: audio(read_audio),
+        "jobs": jobs,
+    }
+    checks = health.CHECKS | need_the_database | {"privacy": privacy, "model": model}
     has_database = True
     for subject, check in checks.items():
-        if subject in _NEED_THE_DATABASE and not has_database:
+        if subject in need_the_database and not has_database:
             continue
         try:
             finding = Finding("ok", subject, check())

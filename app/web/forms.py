@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from app import uploads
+from app import store, uploads
 from app.database import Json
 from app.web.guards import allow_upload
 from phonoscope.errors import PhonoscopeError
@@ -68,6 +68,7 @@ async def _upload(request: Request) -> AsyncIterator[Upload]:
                 if isinstance(part, UploadFile) and part.filename:
                     if field not in _FILE_FIELDS:
                         raise PhonoscopeError(f"no file is expected as {field!r}")
+                    store.require_space(part.size or 0)
                     saved.setdefault(field, []).append(
                         await run_in_threadpool(uploads.save, name, field, part.filename, part.file)
                     )

@@ -19,6 +19,7 @@ from app.operations.logs import without_secrets
 from app.operations.proxy import AtPublicAddress
 from app.settings import Settings
 from benchmarks.servers import free_port
+from phonoscope.errors import PhonoscopeError
 from tests.folders import data_folder
 from tests.helpers import COMMAND, answer, new_token, post_tone_study, tone_study
 from tests.service.listeners import Listener, votes_of
@@ -57,6 +58,10 @@ def test_servers_that_are_down_are_named_and_the_password_is_not(stranger, home,
 @pytest.mark.either_database
 def test_the_doctor_runs_the_model_and_misses_lost_audio(api, home):
     tone_study(api)
+    assert "whole" in doctor.audio(read=True)
+    next(home.glob("clips/*/*")).write_bytes(b"rot")
+    with pytest.raises(PhonoscopeError, match="1 of 6 files are damaged"):
+        doctor.audio(read=True)
     shutil.rmtree(home / "clips")
     found = findings()
     assert "6 of 6 files are missing" in found["audio"].detail
@@ -72,6 +77,8 @@ def test_a_full_disk_stops_files_and_jobs_but_not_votes(api, monkeypatch):
     lease.perform(1, lambda request, progress: store.put_bytes("runs", b"new"))
     assert "the disk is full" in answer(api.get("jobs/1"))["error"]
     assert answer(api.get("http://testserver/health"))["checks"]["data folder"] is False
+    refusal = api.post("corpora", data={"name": "y"}, files={"files": ("a.wav", b"")})
+    assert (refusal.status_code, "the disk is full" in refusal.text) == (503, True)
     listener.vote()
     assert len(votes_of(api, study)) == 1
 
