@@ -8,14 +8,16 @@ NPM_INSTALLED := node_modules/.package-lock.json
 demo: $(INSTALLED)
 	$(BIN)/phonoscope demo $(ARGS)
 
+# Three processes keep two cores busy while one waits for a server, a sound or a shared fixture.
 test: $(INSTALLED) $(NPM_INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m check_jsonschema --builtin-schema compose-spec docker-compose.yml
 
 # DATA holds the folders librispeech and speechocean762.
 model: $(INSTALLED)

@@ -113,7 +113,9 @@ def main() -> None:
                 full_disk(lab, crowd, files)
             crowd.require_all_once(stored := stored_votes(lab))
             lab.run("phonoscope", "doctor", "--audio")
-        print(f"  {len(stored)} votes acknowledged, {crowd.resent} of them resent; each stored once")
+        print(
+            f"  {len(stored)} votes acknowledged, {crowd.resent} of them resent; each stored once"
+        )
 
 
 if __name__ == "__main__":
