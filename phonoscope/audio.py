@@ -1,6 +1,7 @@
 """Reading recordings, and the one place where seconds become samples."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,11 @@ from phonoscope.errors import PhonoscopeError
 Samples = NDArray[np.float32]
 
 _MOST_SAMPLES = 2**29
+_SHORT_CHUNK = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")
+# A program that writes to a pipe cannot know the size, and states a huge one.
+_SIZE_UNKNOWN = 0x7F000000
+# What an MP3 encoder may add at the two ends, in samples.
+_MP3_PADDING = 3 * 1152
 
 
 def to_samples(seconds: float, rate: int) -> int:
@@ -27,6 +33,7 @@ class _Recording(NamedTuple):
     length: int  # in samples
     channels: int
     between: Callable[[int, int], Samples]  # (samples, channels)
+    share_present: float = 1.0  # of what its header promises
 
 
 @contextmanager
@@ -34,17 +41,7 @@ def _open(path: Path) -> Iterator[_Recording]:
     try:
         file = soundfile.SoundFile(path)
     except (soundfile.LibsndfileError, TypeError):
-        file = None
-    if file is None:
-        from phonoscope.containers import decoded
-
-        whole, rate = decoded(path)
-        yield _Recording(
-            rate,
-            len(whole),
-            whole.shape[1],
-            lambda a, b: np.asarray(whole[a:b], np.float32) / np.float32(2**15),
-        )
+        yield _decoded(path)
         return
 
     def between(first: int, last: int) -> Samples:
@@ -57,7 +54,44 @@ def _open(path: Path) -> Iterator[_Recording]:
             raise PhonoscopeError(f"the audio is damaged: {error.error_string}") from error
 
     with file:
-        yield _Recording(file.samplerate, file.frames, file.channels, between)
+        recording = _Recording(file.samplerate, file.frames, file.channels, between)
+        if file.format == "MP3":
+            recording = _checked_mp3(path, recording, "variable" in file.extra_info)
+        elif (sizes := _SHORT_CHUNK.search(file.extra_info)) and 0 < int(sizes[1]) < _SIZE_UNKNOWN:
+            recording = recording._replace(share_present=int(sizes[2]) / int(sizes[1]))
+        yield recording
+
+
+def _decoded(path: Path) -> _Recording:
+    from phonoscope.containers import decoded
+
+    whole, rate = decoded(path)
+    return _Recording(
+        rate,
+        len(whole),
+        whole.shape[1],
+        lambda a, b: np.asarray(whole[a:b], np.float32) / np.float32(2**15),
+    )
+
+
+def _checked_mp3(path: Path, stated: _Recording, has_header: bool) -> _Recording:
+    """With no header, libsndfile guesses the length from the first frame, and reads no further."""
+    from phonoscope.containers import mp3_seconds
+
+    length = to_samples(mp3_seconds(path), stated.rate)
+    if length > stated.length + _MP3_PADDING:
+        return _decoded(path)
+    if length < stated.length - _MP3_PADDING:
+        return stated._replace(
+            length=length, share_present=length / stated.length if has_header else 1.0
+        )
+    return stated
+
+
+def share_present(path: Path) -> float:
+    """Under 1 for a file that was cut short, as by a copy that did not finish."""
+    with _open(path) as recording:
+        return recording.share_present
 
 
 def measure(path: Path) -> tuple[float, int]:

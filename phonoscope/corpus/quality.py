@@ -12,6 +12,9 @@ SILENT = "the audio is silent or empty"
 _SILENT_LEVEL = 1e-5
 _FAINT_PEAK = 10 ** (-45 / 20)
 _CLIPPED_SHARE = 0.001
+# Some programs count a header, or an encoder's padding, as sound.
+_WHOLE = 0.98
+_MOST_LOST_SECONDS = 0.5
 # A speaker's own microphone hears them with at least this many times the others' power.
 _OWN_CHANNEL_POWER = 4
 
@@ -36,10 +39,16 @@ def read_utterance(utterance: Utterance, rate: int) -> Sound:
             f"it lasts {end - utterance.start:.0f} s, and the limit is {MAX_UTTERANCE_SECONDS}"
             " s; mark its utterances in a TextGrid, a manifest or Kaldi's segments"
         )
+    if utterance.end is None and (share := audio.share_present(utterance.recording)) < _WHOLE:
+        raise PhonoscopeError(
+            f"the audio is damaged: the file was cut short, and holds {share:.0%} of its sound"
+        )
     end = min(end, length)
     block, own_rate = audio.read_channels(utterance.recording, utterance.start, end)
     if not len(block):
         raise PhonoscopeError(SILENT)
+    if (lost := end - utterance.start - len(block) / own_rate) > _MOST_LOST_SECONDS:
+        raise PhonoscopeError(f"the audio is damaged: {lost:.1f} s of it cannot be decoded")
     if not np.abs(block).max() < 2**32:
         raise PhonoscopeError("the audio is damaged: it holds samples that are not numbers")
     channel = _own_channel(block) if utterance.timing and utterance.timing.among_others else None
@@ -47,7 +56,6 @@ def read_utterance(utterance: Utterance, rate: int) -> Sound:
     samples = audio.resample(heard.mean(axis=1), own_rate, rate)
     is_silent = not len(samples) or bool(samples.std() < _SILENT_LEVEL)
     flaws = [] if is_silent else _flaws(heard)
-    # A file that was cut short holds less than its header says.
     end = min(end, utterance.start + (len(samples) + 1) / rate)
     return Sound(samples, end, channel, is_silent, flaws)
 
