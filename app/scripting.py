@@ -41,7 +41,7 @@ from phonoscope.trainable.recipe import Recipe
 def import_corpus(
     path: str | Path, name: str, progress: Progress = unreported, **options: Any
 ) -> ImportReport:
-    """`options`: native, synthetic, lexicon, pronunciations, phone_set."""
+    """`options`: native, synthetic, lexicon, pronunciations, phone_set, tiers."""
     corpus_id = _commit(
         importing.import_corpus(ImportRequest(path=Path(path), name=name, **options), progress)
     )

@@ -19,6 +19,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
 _BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
 _UNGUARDED, _GUARDED = (re.compile(f"(^|;){guard}{_BEFORE_FORMULA}") for guard in ("", "'"))
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"\s*')
 _HEADER_WITHIN = 30
 MAX_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,200}>')
@@ -98,9 +99,24 @@ def _separations(path: Path) -> Iterator[tuple[str, Rows, Rows]]:
     text = read_text(path)
     for delimiter in ",;\t| ":
         lines = io.StringIO(text, newline=None)
-        reader = partial(csv.reader, lines, delimiter=delimiter, skipinitialspace=True)
+        is_bare = delimiter == "\t" and _has_bare_quotes(text)
+        reader = partial(
+            csv.reader,
+            lines,
+            delimiter=delimiter,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        )
         # A title may hold any quotation marks. Below the header, an open one would swallow rows.
         yield "", reader(), reader(strict=True)
+
+
+def _has_bare_quotes(text: str) -> bool:
+    """Whether it is TSV as Common Voice writes it: a row a line, with nothing quoted."""
+    rows = [line.split("\t") for line in text.splitlines() if line.strip()]
+    return len(set(map(len, rows))) == 1 and any(
+        cell.startswith('"') and not _QUOTED.fullmatch(cell) for row in rows for cell in row
+    )
 
 
 def _column_names(row: list[str]) -> list[str]:

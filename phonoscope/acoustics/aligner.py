@@ -86,7 +86,7 @@ class Aligner:
             try:
                 prompts.append(self._prompt(utterance, listing))
             except PhonoscopeError as error:
-                if utterance.timing:
+                if utterance.timing or utterance.end is not None:
                     prompts.append(Prompt(utterance, [], str(error), is_kept=True))
                 else:
                     listing.reject(utterance, error)
@@ -108,7 +108,8 @@ class Aligner:
             utterance = replace(utterance, transcript=" ".join(w for _, _, w in timing.words))
         words = self.words(utterance)
         guessed = sum(word in self.lexicon.generated for word, _ in words)
-        return Prompt(utterance, words, is_kept=bool(timing) or guessed > len(words) / 3)
+        is_timed = bool(timing) or utterance.end is not None
+        return Prompt(utterance, words, is_kept=is_timed or guessed > len(words) / 3)
 
     def _with_words(self, utterance: Utterance, labels: Alignment, listing: Listing) -> Utterance:
         """Deal the phones of a file that has no words out to those of the transcript."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from phonoscope.corpus import elan, htk, kaldi
 from phonoscope.corpus.ctm import read_ctm
-from phonoscope.corpus.listing import Listing, Tier, plain
+from phonoscope.corpus.listing import Listing, Tier, key_of
 from phonoscope.errors import PhonoscopeError
 
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
@@ -24,10 +24,6 @@ _ONE_LEVEL = re.compile(r"[-_.](phone|word)s?$")
 _STRETCH = re.compile(r"(.+)\.(?:eaf|trs|textgrid|wav)_(\d{1,9}\.\d+)_\d+\.\d+", re.IGNORECASE)
 
 
-def key_of(name: str) -> str:
-    return plain(name).lower()
-
-
 def home_of(file: Path, root: Path) -> Path:
     """The file's folder, less those for kinds of file."""
     parts = file.parent.relative_to(root).parts if file.is_relative_to(root) else ()
@@ -41,6 +37,7 @@ class Companions:
         self._levels: dict[tuple[Path, str], list[Path]] = defaultdict(list)
         # What files for many recordings say of each: by name, then by file.
         self._entries: dict[str, dict[Path, list[Tier] | str]] = defaultdict(dict)
+        self._assigned: dict[str, dict[Path | None, list[Path]]] = {}
         self._unused: dict[tuple[str, Path], str] = {}
         self._stems = {(home_of(each, listing.root), key_of(each.stem)) for each in recordings}
         self._recordings: dict[str, list[Path]] = defaultdict(list)
@@ -69,14 +66,26 @@ class Companions:
 
     def entries(self, name: str, recording: Path) -> list[list[Tier] | str]:
         """What CTM, MLF and chapter files say under `name`, if it can only mean `recording`."""
-        found = []
-        for file, entry in self._entries.get(key_of(name), {}).items():
-            rivals = self._recordings.get(key_of(name), [])
-            below = [each for each in rivals if each.is_relative_to(file.parent)]
-            if (below or rivals) in ([], [recording]):
-                self._unused.pop((key_of(name), file), None)
-                found.append(entry)
-        return found
+        if (key := key_of(name)) not in self._entries:
+            return []
+        if key not in self._assigned:
+            self._assigned[key] = self._assign(key)
+        files = self._assigned[key].get(recording) or self._assigned[key].get(None, [])
+        for file in files:
+            self._unused.pop((key, file), None)
+        return [self._entries[key][file] for file in files]
+
+    def _assign(self, key: str) -> dict[Path | None, list[Path]]:
+        """The files that use a name, by the recording meant. None: no recording is so named."""
+        rivals, below = self._recordings.get(key, []), defaultdict(list)
+        for rival in rivals:
+            for folder in rival.parents:
+                below[folder].append(rival)
+        assigned = defaultdict(list)
+        for file in self._entries[key]:
+            if len(meant := below.get(file.parent, rivals)) <= 1:
+                assigned[meant[0] if meant else None].append(file)
+        return assigned
 
     def report_unused(self) -> None:
         for (key, file), name in self._unused.items():

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from phonoscope.alignment import Interval
-from phonoscope.corpus.listing import Tier
+from phonoscope.corpus.listing import Tier, key_of
 from phonoscope.errors import PhonoscopeError
 from phonoscope.textfile import read_bytes
 
@@ -28,7 +28,10 @@ def linked_media(path: Path) -> dict[str, float]:
 
 def read_elan(path: Path, recording: str = "") -> list[Tier]:
     """Every tier. Labels with no times of their own are joined, over the stretch they share."""
-    origin = linked_media(path).get(recording, 0.0)
+    origins = {key_of(name): origin for name, origin in linked_media(path).items()}
+    # The linked file may since have been converted to another format.
+    by_stem = {Path(name).stem: origin for name, origin in origins.items()}
+    origin = origins.get(key_of(recording), by_stem.get(key_of(Path(recording).stem), 0.0))
     document = _document(path)
     try:
         times = {

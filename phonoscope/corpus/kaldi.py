@@ -1,5 +1,6 @@
 """Kaldi data folders: wav.scp, text, and optionally segments, utt2spk and spk2* metadata."""
 
+import math
 from pathlib import Path
 
 from phonoscope.corpus.listing import Listing, Utterance
@@ -14,6 +15,7 @@ def read_folder(folder: Path, listing: Listing) -> None:
     transcripts = read_table(folder / "text", listing)
     speakers = _read_speakers(folder, listing)
     segments = read_table(folder / "segments", listing) or {name: name for name in recordings}
+    found = listing.locate(recordings.values(), folder)
 
     for name in sorted(transcripts.keys() - segments.keys()):
         listing.report(folder / "text", f"{name}: no recording is listed for this transcript")
@@ -24,7 +26,7 @@ def read_folder(folder: Path, listing: Listing) -> None:
             )
             if recording not in recordings:
                 raise PhonoscopeError(f"its recording {recording} is not in wav.scp")
-            path = _locate(recordings[recording], folder, listing)
+            path = _locate(recordings[recording], found, listing)
             listing.claimed.add(path)
             if name not in transcripts:
                 raise PhonoscopeError("it has no transcript in 'text'")
@@ -65,20 +67,21 @@ def _read_speakers(folder: Path, listing: Listing) -> dict[str, str]:
 def _parse_segment(segment: str) -> tuple[str, float, float | None]:
     try:
         recording, start, end = segment.split()
-        if not (0 <= float(start) < float(end) < float("inf") or float(end) == -1):
+        first, last = (float(time.replace(",", ".")) for time in (start, end))
+        if not (0 <= first < last < math.inf or (0 <= first < math.inf and last == -1)):
             raise ValueError
     except ValueError:
         raise PhonoscopeError(f"its segment {segment!r} is not RECORDING START END") from None
     # Kaldi writes -1 for the end of the recording.
-    return recording, float(start), None if float(end) == -1 else float(end)
+    return recording, first, None if last == -1 else last
 
 
-def _locate(entry: str, folder: Path, listing: Listing) -> Path:
+def _locate(entry: str, found: dict[str, Path], listing: Listing) -> Path:
     if entry.endswith("|"):
         raise PhonoscopeError(
             "wav.scp gives a pipe command, and commands are never run; give a file"
         )
-    if path := listing.locate(entry, folder):
-        return path
+    if entry in found:
+        return found[entry]
     where = "in the upload" if listing.confined else "from the Kaldi folder or any folder above it"
-    raise PhonoscopeError(f"its audio {entry} was not found {where}")
+    raise PhonoscopeError(f"its audio {entry} is missing: it was not found {where}")

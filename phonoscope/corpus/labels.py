@@ -1,5 +1,6 @@
 """A corpus's own phone labels as tokens, and TIMIT's `.phn` and `.wrd` files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -17,6 +18,7 @@ _RELEASES = {
     "bcl": ("b",), "dcl": ("d", "jh"), "gcl": ("g",),
     "pcl": ("p",), "tcl": ("t", "ch"), "kcl": ("k",),
 }  # fmt: skip
+_SAMPLE_SPAN = re.compile(r"(\d{1,15})\s+(\d{1,15})\s+(\S+)")
 
 
 def read_timit(phone_file: Path, word_file: Path, rate: int, phone_set: PhoneSet) -> list[Token]:
@@ -82,10 +84,9 @@ def join_closures(labels: list[Interval]) -> list[Interval]:
 def _read_sample_spans(path: Path, rate: int) -> list[Interval]:
     spans = []
     for number, line in numbered_lines(path):
-        fields = line.lower().split()
-        if len(fields) != 3 or not (fields[0].isdecimal() and fields[1].isdecimal()):
+        if not (fields := _SAMPLE_SPAN.fullmatch(line.lower())):
             raise PhonoscopeError(
                 f"{path.name}, line {number}: expected START END LABEL, in samples"
             )
-        spans.append((int(fields[0]) / rate, int(fields[1]) / rate, fields[2]))
+        spans.append((int(fields[1]) / rate, int(fields[2]) / rate, fields[3]))
     return spans

@@ -1,8 +1,10 @@
 """What a corpus holds, before any audio is decoded."""
 
 import os
+import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from phonoscope.phones import ARPABET, PhoneSet
 MAX_UTTERANCE_SECONDS = 300
 # Label files are often rounded up past the last sample.
 OVERRUN_SECONDS = 0.05
+_DEEPEST = 8
+_ABSOLUTE = re.compile(r"([A-Za-z]:)?/")
 
 
 @dataclass(frozen=True)
@@ -84,10 +88,26 @@ class Listing:
             os.path.realpath(self.root)
         )
 
-    def locate(self, written: str, folder: Path) -> Path | None:
-        """The file that a list in `folder` means: from there, or from any folder above."""
-        written = written.strip('"').replace("\\", "/")
+    def locate(self, written: Iterable[str], folder: Path) -> dict[str, Path]:
+        """The files that a list in `folder` means: from there, or from any folder above."""
+        found, moved = {}, defaultdict(list)
+        for entry in dict.fromkeys(written):
+            name = entry.strip('"').replace("\\", "/")
+            if path := self._from_any_above(name, folder):
+                found[entry] = path
+            elif self.confined and _ABSOLUTE.match(name):
+                # It names the folders of the sender's machine, so only its end can fit.
+                parts = name.split("/")[1:][-_DEEPEST:]
+                ends = ("/".join(parts[first:]) for first in range(len(parts)))
+                fitting = (self._from_any_above(end, folder) for end in ends)
+                if path := next(filter(None, fitting), None):
+                    moved[path].append(entry)
+        return found | {entries[0]: path for path, entries in moved.items() if len(entries) == 1}
+
+    def _from_any_above(self, written: str, folder: Path) -> Path | None:
         for base in (folder, *folder.parents):
+            if self.confined and not base.is_relative_to(self.root):
+                break
             for form in (written, *(unicodedata.normalize(f, written) for f in ("NFC", "NFD"))):
                 path = Path(os.path.normpath(base / form))
                 # Unlike Path.is_file, this also takes a name that is too long, or holds a NUL.
@@ -116,6 +136,10 @@ class Listing:
 def plain(name: str) -> str:
     """One spelling for a name: macOS splits accents from letters, and old disks hold bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def key_of(name: str) -> str:
+    return plain(name).lower()
 
 
 def _about(utterance: Utterance, reason: object) -> object:

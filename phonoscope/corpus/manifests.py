@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from phonoscope.corpus.companions import key_of
-from phonoscope.corpus.listing import Listing, Utterance, plain
+from phonoscope.corpus.listing import Listing, Utterance, key_of, plain
 from phonoscope.errors import PhonoscopeError
 from phonoscope.sheets import WORKBOOK_SUFFIXES, NoHeader, read_sheet
 
@@ -19,8 +19,9 @@ _ALIASES = {
     "transcript": "text transcription sentence prompt",
     "speaker": "speaker_id speakerid speaker_name spk spk_id client_id participant participant_id",
     "utterance": "utterance_id utt_id utt id",
-    "start": "start_time start_s start_(s) begin",
-    "end": "end_time end_s end_(s) stop",
+    "start": "start_time start_s start_(s) start_seconds begin begin_time onset tmin xmin",
+    "end": "end_time end_s end_(s) end_seconds stop tmax xmax",
+    "duration": "dur duration_s duration_(s)",
 }
 _COLUMNS = {name: others.split() for name, others in _ALIASES.items()}
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|\.\d+)")
@@ -45,21 +46,29 @@ def is_manifest(rows: Rows) -> bool:
     return "file" in rows[0][1]
 
 
+def endings_of(recordings: Sequence[Path], listing: Listing) -> dict[str, list[Path]]:
+    """Tables often leave out the folder of the clips, or their extension."""
+    endings = defaultdict(list)
+    for recording in recordings:
+        *folders, name = key_of(listing.shown(recording)).split("/")
+        for first in range(len(folders) + 1):
+            for last in (name, Path(name).stem):
+                endings["/".join([*folders[first:], last])].append(recording)
+    return endings
+
+
 def utterances_in(
-    path: Path, rows: Rows, recordings: Sequence[Path], listing: Listing
+    path: Path, rows: Rows, endings: Mapping[str, list[Path]], listing: Listing
 ) -> list[Utterance]:
     """A name, speaker or transcript that the table does not give is empty."""
-    by_stem = defaultdict(list)
-    for recording in recordings:
-        by_stem[key_of(recording.stem)].append(recording)
-    utterances = []
+    has_transcripts, utterances = "transcript" in rows[0][1], []
+    found = listing.locate((row["file"] for _, row in rows), path.parent)
     for where, row in rows:
         try:
-            recording = _locate(row.get("file", ""), path.parent, by_stem, listing)
-            listing.claimed.add(recording)
-            start, end = _time(row, "start") or 0.0, _time(row, "end")
-            if end is not None and end <= start:
-                raise PhonoscopeError(f"it ends at {end:g} s, and starts at {start:g} s")
+            recording = found.get(row["file"]) or _by_ending(row["file"], path.parent, endings)
+            if has_transcripts:
+                listing.claimed.add(recording)
+            start, end = _span(row) if has_transcripts else (0.0, None)
             if row.get("speaker") == "":
                 raise PhonoscopeError("it has no speaker")
         except PhonoscopeError as error:
@@ -67,15 +76,51 @@ def utterances_in(
             continue
         name, speaker, text = (row.get(c, "") for c in ("utterance", "speaker", "transcript"))
         utterances.append(Utterance(name, speaker, recording, text, start, end))
-    return utterances
+    kept = _with_ends(path, utterances, listing) if has_transcripts else _one_each(utterances)
+    listing.claimed.update(each.recording for each in kept)
+    return kept
 
 
-def note_speakers(path: Path, rows: Rows, listing: Listing) -> None:
+def _with_ends(path: Path, utterances: list[Utterance], listing: Listing) -> list[Utterance]:
+    """Rows that share a recording cannot all run to its end. One row twice is reported later."""
+    endless = Counter(
+        recording
+        for recording, _, _ in {
+            (u.recording, u.start, u.transcript) for u in utterances if not u.end
+        }
+    )
+    for recording in sorted(each for each, count in endless.items() if count > 1):
+        listing.report(
+            path,
+            f"{endless[recording]} rows share {listing.shown(recording)}; give each its seconds, in"
+            " columns named start and end",
+        )
+    return [each for each in utterances if each.end or endless[each.recording] == 1]
+
+
+def _one_each(utterances: list[Utterance]) -> list[Utterance]:
+    """A table without transcripts, which may hold measurements, only says who speaks."""
+    by_recording = defaultdict(list)
+    for utterance in utterances:
+        by_recording[utterance.recording].append(utterance)
+    return [
+        replace(own[0], name="") if len(own) > 1 else own[0]
+        for own in by_recording.values()
+        if len({each.speaker for each in own}) == 1
+    ]
+
+
+def note_speakers(tables: Mapping[Path, Rows], listing: Listing) -> None:
     """Keep the columns that have one value for each speaker. Call it once speakers are known."""
     known = {utterance.speaker for utterance in listing.utterances}
     # A spreadsheet drops the zeros of 0042.
     loose = Counter(map(_loosely, known))
     spelt = {_loosely(name): name for name in known if loose[_loosely(name)] == 1}
+    for path, rows in tables.items():
+        _note(path, rows, known, spelt, listing)
+
+
+def _note(path: Path, rows: Rows, known: set[str], spelt: dict[str, str], listing: Listing) -> None:
     values: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     strangers = set()
     for _, row in rows:
@@ -102,23 +147,25 @@ def _loosely(name: str) -> str:
     return key_of(name).lstrip("0")
 
 
-def _locate(written: str, folder: Path, by_stem: dict[str, list[Path]], listing: Listing) -> Path:
+def _by_ending(written: str, folder: Path, endings: Mapping[str, list[Path]]) -> Path:
     if written.endswith("|"):
         raise PhonoscopeError("it gives a pipe command, and commands are never run; give a file")
-    if path := listing.locate(written, folder):
-        return path
-    # Tables often leave out the folder of the clips, or their extension.
-    tail = "/" + key_of(written).replace("\\", "/").removeprefix("./")
-    fitting = [
-        recording
-        for stem in {Path(tail).stem, Path(tail).name}
-        for recording in by_stem.get(stem, ())
-        if any(key_of(p.as_posix()).endswith(tail) for p in (recording, recording.with_suffix("")))
-    ]
+    fitting = endings.get(key_of(written).replace("\\", "/").removeprefix("./"), [])
+    if len(fitting) > 1:
+        fitting = [each for each in fitting if each.parent == folder] or fitting
     if len(fitting) != 1:
         cause = f"could be any of {len(fitting)} files" if fitting else "is missing"
         raise PhonoscopeError(f"its audio {written!r} {cause}")
     return fitting[0]
+
+
+def _span(row: dict[str, str]) -> tuple[float, float | None]:
+    start, end = _time(row, "start"), _time(row, "end")
+    if start is not None and end is None and (duration := _time(row, "duration")) is not None:
+        end = round(start + duration, 9)
+    if end is not None and end <= (start or 0):
+        raise PhonoscopeError(f"it ends at {end:g} s, and starts at {start or 0:g} s")
+    return start or 0.0, end
 
 
 def _time(row: dict[str, str], column: str) -> float | None:

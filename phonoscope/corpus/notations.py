@@ -63,7 +63,8 @@ def is_word(label: str) -> bool:
 def reading_of(labels: Iterable[str], phone_set: PhoneSet) -> Reading | None:
     """In the notation that explains most of a tier's labels. None if none explains enough."""
     counts = Counter(labels)
-    pauses = {label: "" for label in counts if label not in phone_set.phones and is_pause(label)}
+    sounds = set(phone_set.phones) - set(phone_set.silences)
+    pauses = {label: "" for label in counts if label not in sounds and is_pause(label)}
     spoken = [label for label in counts if label not in pauses]
     own = {label: phone for label in spoken if (phone := _fold(label, phone_set)) is not None}
     readings = [own]

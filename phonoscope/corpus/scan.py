@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from phonoscope.corpus import companions, folders, kaldi, manifests
-from phonoscope.corpus.companions import Companions, home_of, key_of
-from phonoscope.corpus.listing import Listing, Utterance, plain
+from phonoscope.corpus.companions import Companions, home_of
+from phonoscope.corpus.listing import Listing, Utterance, key_of, plain
 from phonoscope.corpus.roles import parse_choice
 from phonoscope.corpus.zips import is_zip, unpack, unpack_within
 from phonoscope.errors import PhonoscopeError
@@ -72,8 +72,7 @@ def scan(
 
     _account_for(wanted, listing)
     _make_names_unique(listing)
-    for table, rows in tables.items():
-        manifests.note_speakers(table, rows, listing)
+    manifests.note_speakers(tables, listing)
     found = sorted({use.name for use in listing.tiers.values()})
     if unknown := sorted(chosen.keys() - found):
         there = ", ".join(map(repr, found[:20])) or "none"
@@ -152,12 +151,12 @@ def _read_recordings(
     files: list[Path], wanted: list[Path], tables: Tables, listing: Listing
 ) -> None:
     from_kaldi, listing.utterances = listing.utterances, []
-    everything = list(filter(_is_audio, files))
+    endings = manifests.endings_of(list(filter(_is_audio, files)) if tables else [], listing)
     rows = [
         utterance
         for table, rows in tables.items()
         if manifests.is_manifest(rows)
-        for utterance in manifests.utterances_in(table, rows, everything, listing)
+        for utterance in manifests.utterances_in(table, rows, endings, listing)
     ]
     loose = [file for file in wanted if _is_audio(file) and file not in listing.claimed]
     recordings = list(dict.fromkeys([*loose, *(row.recording for row in rows)]))
@@ -197,6 +196,8 @@ def _account_for(files: list[Path], listing: Listing) -> None:
             listing.report(
                 file, "no recording of the same name lies beside it: its audio is missing"
             )
+        elif is_zip(file):
+            listing.warn(file, "a zip among other files is not opened; import it on its own")
         else:
             listing.other_files.append(listing.shown(file))
     listing.other_files.sort()

@@ -17,6 +17,8 @@ _WORD = re.compile(r"[a-z]+(?:['-][a-z]+|(?<=\b[a-z])\.[a-z]\b)*")
 _SYMBOLS = str.maketrans({"&": " and ", "%": " percent ", "—": " ", "–": " "})
 _READ_MANY_WAYS = re.compile(r"[£€¥¢₹°=+\u00d7÷¼½¾@]|\$[\d,]+\.\d+|\d+[:/]\d+")
 _LONGEST_WORD = 60
+# Over three times what a fast talker says in the longest utterance.
+MAX_CHARACTERS = 20_000
 
 
 def spoken_words(transcript: str) -> list[str]:
@@ -27,6 +29,11 @@ def spoken_words(transcript: str) -> list[str]:
 
 def words_in(transcript: str) -> list[str]:
     """Lower-case words, with numbers spelt out, and no punctuation or markers such as `[laugh]`."""
+    if len(transcript) > MAX_CHARACTERS:
+        raise PhonoscopeError(
+            f"the transcript is over the limit of {MAX_CHARACTERS:,} characters; mark its"
+            " utterances in a TextGrid, a manifest or Kaldi's segments"
+        )
     text = _MARKER.sub(" ", transcript).translate(_SYMBOLS)
     foreign = [letter for letter in text if letter.isalpha() and "\u0370" <= letter < "\u1e00"]
     foreign += [letter for letter in text if letter.isalpha() and "\u2e80" <= letter < "\ufb00"]
