@@ -19,9 +19,10 @@ from phonoscope import audio
 from phonoscope.corpus.scan import scan
 
 SECONDS = 5
-RECORDINGS = 40
+RECORDINGS, FEW_RECORDINGS = 40, 3
+WARMING = 2
 # As many as one upload of loose files may hold, with their transcripts.
-IMPORTED = 440
+IMPORTED, FEW_IMPORTED = 440, 60
 RATE = 48_000
 
 
@@ -45,10 +46,12 @@ def report(title: str, api: httpx2.Client, recordings: list[tuple[bytes, str]]) 
         # A refusal takes less time than scores do, so it is not counted.
         if api.post("assessments", data={"text": text}, files=files).is_success:
             waits.append(1000 * (time.perf_counter() - started))
+    if not waits:
+        raise SystemExit(f"{title}: every recording was refused")
     median, high = np.percentile(waits, [50, 95])
     print(
         f"{title}: {len(waits)} of {len(recordings)} scored, median {median:.0f} ms,"
-        f" 95th percentile {high:.0f} ms",
+        f" 95th percentile {high:.0f} ms, slowest {max(waits):.0f} ms",
         flush=True,
     )
 
@@ -67,11 +70,13 @@ def start_import(api: httpx2.Client, files: dict[str, bytes]) -> str:
 
 
 def main() -> None:
-    utterances = scan(Workspace(__doc__).ocean / "train").utterances
+    space = Workspace(__doc__, ("idle", "busy"))
+    count, imported = (FEW_RECORDINGS, FEW_IMPORTED) if space.small else (RECORDINGS, IMPORTED)
+    utterances = scan(space.ocean / "train").utterances
     fitting = (u for u in utterances if SECONDS - 0.2 < audio.measure(u.recording)[0] <= SECONDS)
-    recordings = [(as_webm(u.recording), u.transcript) for u in islice(fitting, RECORDINGS)]
+    recordings = [(as_webm(u.recording), u.transcript) for u in islice(fitting, WARMING + count)]
     load = {}
-    for each in utterances[:IMPORTED]:
+    for each in utterances[:imported]:
         load[f"{each.speaker}/{each.recording.name}"] = each.recording.read_bytes()
         load[f"{each.speaker}/{each.recording.stem}.txt"] = each.transcript.encode()
     headers = {"Authorization": f"Bearer {phonoscope('token', 'benchmark').output.strip()}"}
@@ -85,12 +90,15 @@ def main() -> None:
             with httpx2.Client(
                 base_url=f"{found[0]}/api/v1", headers=headers, timeout=400, trust_env=False
             ) as api:
-                report("Warming up", api, recordings)
-                report("Idle", api, recordings)
-                job = start_import(api, load)
-                report("During an import", api, recordings)
-                if not api.post(f"{job}/cancel").is_success:
-                    raise SystemExit("the import had ended before the last request")
+                report("Warming up", api, recordings[:WARMING])
+                if "idle" in space.steps:
+                    report("Idle", api, recordings[WARMING:])
+                if "busy" in space.steps:
+                    job = start_import(api, load)
+                    report("During an import", api, recordings[WARMING:])
+                    if api.get(job).json()["state"] != "running":
+                        raise SystemExit("the import had ended before the last request")
+                    api.post(f"{job}/cancel").raise_for_status()
         finally:
             server.kill()
 
