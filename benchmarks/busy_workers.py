@@ -1,4 +1,4 @@
-"""How long 200 simulated listeners wait for a vote, while two workers idle and while they import."""
+"""How long 200 simulated listeners wait for a vote, with two workers idle and importing."""
 
 import numpy as np
 

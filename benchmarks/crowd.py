@@ -78,7 +78,7 @@ class Crowd:
             yield
         finally:
             self._stopping = True
-            thread.join(120)
+            thread.join(600)
         require(not (thread.is_alive() or self._failure), f"listeners are stuck: {self._failure!r}")
 
     def wait_for(self, votes: int) -> None:
@@ -123,8 +123,13 @@ class Crowd:
                 screen = await self._join(session)
             if self.pause:
                 await self._ask(session, f"/listen/{screen['key']}/clips/{screen['trial']}")
-            await asyncio.sleep(self._random.uniform(0, 2 * self.pause))
+            await self._ponder()
             screen = await self._vote(session, screen)
+
+    async def _ponder(self) -> None:
+        since, share = time.monotonic(), self._random.uniform(0, 2)
+        while not self._stopping and (left := since + share * self.pause - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, 1))  # The pause may be shortened meanwhile.
 
     async def _join(self, session: aiohttp.ClientSession) -> Any:
         link = self._study["link"].rpartition("/")[2]

@@ -16,7 +16,7 @@ from benchmarks.crowd import Crowd, open_study, stored_votes
 from benchmarks.lab import Lab, new_lab, parser_for, recordings, require, until
 from benchmarks.servers import free_port
 
-_PAUSE_SECONDS = 10
+_PAUSE_SECONDS = 60
 _LARGEST_DISK = 2**30
 _RUN = {"corpus": "learners", "k": 10}
 
@@ -101,7 +101,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if shutil.disk_usage(arguments.disk).total > _LARGEST_DISK:
         parser.error("--disk is over 1 GB; mount a small one, such as a tmpfs of 400 MB")
-    files = recordings(arguments.data, 8)
+    files = recordings(arguments.data, 6)
     for database in arguments.database:
         print(f"{database}:")
         with new_lab(database, inside=arguments.disk) as lab:
@@ -113,9 +113,7 @@ def main() -> None:
                 full_disk(lab, crowd, files)
             crowd.require_all_once(stored := stored_votes(lab))
             lab.run("phonoscope", "doctor", "--audio")
-        print(
-            f"  {len(stored)} votes acknowledged, {crowd.resent} of them resent; each stored once"
-        )
+        print(f"  {len(stored)} votes acknowledged, {crowd.resent} resent; each stored once")
 
 
 if __name__ == "__main__":

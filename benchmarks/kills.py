@@ -15,13 +15,12 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from benchmarks.crowd import Crowd, open_study, stored_votes
+from benchmarks.crowd import LISTENERS, Crowd, open_study, stored_votes
 from benchmarks.lab import DATABASES, Lab, new_lab, parser_for, recordings, require, until
 from phonoscope.listening.tally import tally
 from phonoscope.listening.votes import Vote
 
 WORKERS = ("worker 1", "worker 2")
-_PAUSE_SECONDS = 3
 
 
 class Jobs:
@@ -37,11 +36,16 @@ class Jobs:
         run = {"corpus": "learners", "unit": "frame", "k": 50, "seed": len(self.submitted)}
         self.submitted.append(self._lab.post("runs", json=run))
 
-    def one_runs(self) -> bool:
-        state = self._lab.get(f"jobs/{self.submitted[-1]['id']}")["state"]
-        if state not in ("queued", "running"):
+    def holder(self) -> str | None:
+        """The worker that is in the middle of the last job. If that has ended, one is added."""
+        job = self._lab.get(f"jobs/{self.submitted[-1]['id']}")
+        if job["state"] not in ("queued", "running"):
             self.add()
-        return bool(state == "running")
+        if job["state"] != "running" or job["stage"] == "Starting":
+            return None
+        if job["kind"] == "import" and not job["done"]:
+            return None
+        return next(filter(self._lab.holds_a_job, WORKERS), None)
 
     def results(self) -> list[Any]:
         lab = self._lab
@@ -55,23 +59,15 @@ class Jobs:
         ]
 
 
-def job_holder(lab: Lab) -> str:
-    def last_start(name: str) -> str:
-        starts = [line["time"] for line in lab.log(name) if line["message"] == "Job started"]
-        return str(max(starts, default=""))
-
-    return max(WORKERS, key=last_start)
-
-
-def kill(lab: Lab, crowd: Crowd, victim: str) -> None:
+def kill(lab: Lab, crowd: Crowd, jobs: Jobs, victim: str) -> None:
+    pause, holder = crowd.pause, until(jobs.holder, pause=0.5)
     if victim == "web":
         crowd.pause = 0  # So that votes are at every stage of their way.
-        crowd.wait_for(500)
-    holder = job_holder(lab)
+        crowd.wait_for(LISTENERS)
     name = {"holder": holder, "helper": WORKERS[holder == WORKERS[0]]}.get(victim, victim)
     lab.kill(name)
-    print(f"Killed {name} after {len(crowd.acknowledged)} votes", file=sys.stderr)
-    crowd.pause = _PAUSE_SECONDS
+    print(f"Killed {victim} after {len(crowd.acknowledged)} votes", file=sys.stderr)
+    crowd.pause = pause
     time.sleep(1)
     lab.start(name)
     until(lab.health)
@@ -100,7 +96,9 @@ def check_backup(file: Path, before: set[int], live: list[Any], database: str) -
     return len(restored)
 
 
-def disturbed(database: str, files: dict[str, bytes], kills: int, backup: Path) -> list[Any]:
+def disturbed(
+    database: str, files: dict[str, bytes], kills: int, pause: float, backup: Path
+) -> list[Any]:
     # SQLite's broker is a file, with no process to kill.
     kinds = ["holder", "web", "redis" if database == "postgresql" else "web", "helper", "web"]
     kinds += ["holder", "redis" if database == "postgresql" else "holder"]
@@ -110,17 +108,18 @@ def disturbed(database: str, files: dict[str, bytes], kills: int, backup: Path) 
         for name in WORKERS:
             lab.start(name)
         lab.serve()
-        crowd, jobs = Crowd(lab.address, open_study(lab), _PAUSE_SECONDS), Jobs(lab, files)
+        crowd, jobs = Crowd(lab.address, open_study(lab), pause), Jobs(lab, files)
         with crowd.voting():
             for number, victim in enumerate(victims):
                 crowd.wait_for(50)
-                until(jobs.one_runs)
+                if number and not number % len(kinds):
+                    jobs.add()  # So that not every kill meets the same job.
                 if number == kills // 2:
                     backing_up = beside.submit(back_up, lab, crowd, backup)
                 time.sleep(chance.uniform(0, 2))
-                kill(lab, crowd, victim)
+                kill(lab, crowd, jobs, victim)
             before = backing_up.result()
-            crowd.wait_for(200)
+            crowd.wait_for(50)
         crowd.require_all_once(live := stored_votes(lab))
         require(not crowd.refusals, f"listeners met server errors: {crowd.refusals}")
         jobs.add()  # The workers must still hear the broker.
@@ -149,13 +148,12 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--utterances", type=int, default=200)
+    parser.add_argument("--pause", type=float, default=3, help="mean seconds before each vote")
     arguments = parser.parse_args()
     files = recordings(arguments.data, arguments.utterances)
     with tempfile.TemporaryDirectory() as folder:
-        found = {
-            database: disturbed(database, files, arguments.kills, Path(folder, "backup.zip"))
-            for database in arguments.database
-        }
+        how = files, arguments.kills, arguments.pause, Path(folder, "backup.zip")
+        found = {database: disturbed(database, *how) for database in arguments.database}
     expected = undisturbed(files, max(map(len, found.values())))
     for database, results in found.items():
         for number, (result, right) in enumerate(zip(results, expected, strict=False), 1):

@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -37,6 +38,7 @@ class Lab:
         self.port, redis_port = servers.free_port(), servers.free_port()
         self.address = f"http://127.0.0.1:{self.port}"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._started_at: dict[str, str] = {}
 
         password = secrets.token_hex(12)
         text = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", COMPOSE.read_text())
@@ -59,6 +61,7 @@ class Lab:
 
     def start(self, name: str, core: int | None = None, **environment: str) -> None:
         command = self.services[name.split()[0]]["command"]
+        self._started_at[name] = datetime.now(UTC).isoformat()
         pinned = [] if core is None else ["taskset", "--cpu-list", core]
         with (self._logs / name).open("ab") as log:
             self.processes[name] = subprocess.Popen(
@@ -79,6 +82,11 @@ class Lab:
     def log(self, name: str) -> list[Any]:
         lines = (self._logs / name).read_text().splitlines(keepends=True)
         return [json.loads(line) for line in lines if re.match(r"\{.*\}\n", line)]
+
+    def holds_a_job(self, name: str) -> bool:
+        """By its log, since it was last started."""
+        own = [line for line in self.log(name) if line["time"] > self._started_at[name]]
+        return [line["message"] for line in own if "job" in line][-1:] == ["Job started"]
 
     def run(self, *command: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         words = list(map(str, command))

@@ -177,10 +177,19 @@ def stranger(application):
     return TestClient(application)
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("migrated") / "phonoscope.db"
+    migrate(f"sqlite:///{file}")
+    return file
+
+
 @pytest.fixture
-def api(application, request):
+def api(application, database, home, migrated_file, request):
     if "run" in request.fixturenames:
         request.getfixturevalue("run")  # It replaces the database, so it must come first.
+    if database == "sqlite" and not (home / migrated_file.name).exists():
+        shutil.copy(migrated_file, home)  # Migrating takes longer than most tests.
     headers = {"Authorization": f"Bearer {new_token()}"}
     return TestClient(application, base_url="http://testserver/api/v1", headers=headers)
 

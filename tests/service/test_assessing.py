@@ -57,6 +57,7 @@ def files_of(home):
     ]
 
 
+@pytest.mark.either_database
 def test_the_command_scores_what_it_can_and_says_why_not_the_rest(speech, tmp_path, home):
     path, text = reading_in(speech, "natives")
     sound = path.read_bytes()
@@ -78,6 +79,7 @@ def test_the_command_scores_what_it_can_and_says_why_not_the_rest(speech, tmp_pa
         phonoscope("assess", tmp_path / "quiet.wav", "--text", text)
 
 
+@pytest.mark.either_database
 def test_speech_that_the_text_lacks_is_remarked_on(speech, tmp_path):
     path, text = reading_in(speech, "natives")
     after = audio.read(reading_in(speech, "natives", 2)[0], 16_000)[-20_000:]
@@ -88,6 +90,7 @@ def test_speech_that_the_text_lacks_is_remarked_on(speech, tmp_path):
     assert [each.file for each in remarks] == ["longer.wav"]
 
 
+@pytest.mark.either_database
 def test_a_phone_is_scored_against_what_was_meant_whatever_the_files_labels_say(speech, tmp_path):
     path, text = reading_in(speech, "natives")
     (right,) = scripting.assess(path, text=text).utterances
@@ -134,6 +137,7 @@ def test_rest_answers_at_once_and_keeps_nothing_unasked(speech, api, short_worke
     assert (files_of(home), answer(api.get("assessments"))["total"]) == ([], 0)
 
 
+@pytest.mark.either_database
 def test_a_teacher_is_a_native_of_the_same_gender_or_else_synthetic(
     speech, run, api, short_worker, tmp_path, home
 ):

@@ -25,6 +25,7 @@ def tokens_of(run):
     return list(csv.DictReader(io.StringIO(phonoscope("export", "tokens", run)), delimiter="\t"))
 
 
+@pytest.mark.either_database
 def test_import_reports_what_it_used_and_what_it_could_not(folder):
     text = (folder / "synthetic-01-01.txt").read_text()
     write_files(folder, {"lonely.wav": b"", "synthetic-01-01.txt": text.replace(".", "h.")})
@@ -35,6 +36,7 @@ def test_import_reports_what_it_used_and_what_it_could_not(folder):
     assert list(report["unknown_words"]) == [text.split()[-1].replace(".", "h")]
 
 
+@pytest.mark.either_database
 def test_align_follows_the_given_pronunciations_and_lexicon(folder, tmp_path):
     words = (folder / "synthetic-01-01.txt").read_text().lower().strip(".\n").split()
     write_files(tmp_path, {"lexicon": f"{words[0]} ZH OY1 ZH"})
@@ -62,6 +64,7 @@ def test_align_follows_the_given_pronunciations_and_lexicon(folder, tmp_path):
     assert textgrid.openTextgrid(tmp_path / "b" / "synthetic-01-01.TextGrid", False) == grid
 
 
+@pytest.mark.either_database
 def test_the_same_seed_gives_the_same_run_through_every_interface(run, api):
     printed = json.loads(phonoscope("discover", "learners", "--k", 50, "--json"))
     assert printed == run.model_dump(mode="json") | {"run": 2} == answer(api.get("runs/2"))
@@ -69,6 +72,7 @@ def test_the_same_seed_gives_the_same_run_through_every_interface(run, api):
     assert scripting.discover("learners", k=50, seed=1).clusters != run.clusters
 
 
+@pytest.mark.either_database
 def test_frames_a_native_corpus_and_any_parameter_can_be_chosen(run):
     options = ["--unit", "frame", "--native", "natives", "--k", 45, "--set", "restarts=2"]
     report = json.loads(phonoscope("discover", "learners", *options, "--json"))
@@ -115,6 +119,7 @@ def test_a_run_with_the_wrong_reference_is_refused(run, options, cause):
         (["tally", "missing.csv"], "missing.csv"),
     ],
 )
+@pytest.mark.either_database
 def test_a_failure_is_one_line_and_a_status(arguments, cause):
     result = subprocess.run([COMMAND, *arguments], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
@@ -122,6 +127,7 @@ def test_a_failure_is_one_line_and_a_status(arguments, cause):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.either_database
 def test_the_demo_makes_a_run_and_an_open_study_once_and_labels_them(api, monkeypatch):
     monkeypatch.setattr(setup, "_SPEAKERS", 4)
     monkeypatch.setattr(setup, "_SENTENCES", 4)
@@ -132,6 +138,7 @@ def test_the_demo_makes_a_run_and_an_open_study_once_and_labels_them(api, monkey
         assert "synthetic speech" in api.get(api.base_url.join(page)).text
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_web_process_never_imports_torch():
     code = (
         "import sys, app.serving; app.serving.create_app().openapi(); print('torch' in sys.modules)"
@@ -139,6 +146,7 @@ def test_the_web_process_never_imports_torch():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_server_listens_on_loopback_unless_told(monkeypatch):
     hosts = []
     monkeypatch.setattr("app.serving.serve", lambda host, *_: hosts.append(host))

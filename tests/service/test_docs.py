@@ -14,6 +14,8 @@ from phonoscope.comparison import design
 from phonoscope.discovery.parameters import Parameters
 from phonoscope.trainable.recipe import Recipe
 
+pytestmark = pytest.mark.only_on("sqlite")
+
 ROOT = Path(__file__).parents[2]
 PAGES = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]

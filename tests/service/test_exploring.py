@@ -92,6 +92,7 @@ def test_another_threshold_regroups_without_changing_the_run(run, api):
     assert len(lenient["unmapped"]) < len(usual["unmapped"])
 
 
+@pytest.mark.either_database
 def test_two_runs_are_matched_cluster_by_cluster(run, api):
     scripting.discover("learners", k=45, seed=1)
     matches = answer(api.get("runs/1/comparison?other=2"))["matches"]

@@ -64,6 +64,7 @@ def test_sides_are_counterbalanced_and_the_meaning_is_stored(api):
     }
 
 
+@pytest.mark.either_database
 def test_clips_and_candidates_fill_evenly_though_some_leave_early(api, monkeypatch):
     monkeypatch.setattr(batches, "RESERVATION", timedelta(0))
     study = tone_study(api, tone_clips(["s_z", "f_v"], pool=4), batches=1)
@@ -81,6 +82,7 @@ def test_listeners_who_start_together_get_different_clips(api):
     assert set(Counter(vote["clip"] for vote in votes_of(api, study)).values()) == {1}
 
 
+@pytest.mark.either_database
 def test_nothing_that_a_listener_receives_tells_a_clips_role(api):
     study = tone_study(api, tone_clips(pool=3), clips_per_role=3, repeats=2)
     received, keys, orders = set(), [], set()

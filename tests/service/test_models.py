@@ -28,6 +28,7 @@ TINY = [
 ]
 
 
+@pytest.mark.either_database
 def test_a_trained_model_has_a_card_and_curves_and_discovers(run, api, home):
     card = json.loads(phonoscope("train", "mine", *TINY, "--json"))
     assert [(use["corpus"], len(use["held_out"])) for use in card["data"]] == [
@@ -50,6 +51,7 @@ def test_a_dbn_discovers(run):
     assert sum(f.size for f in report.clusters) == sum(f.size for f in run.clusters)
 
 
+@pytest.mark.either_database
 def test_table_1_covers_every_feature_and_computes_no_cell_twice(run, api, monkeypatch, tmp_path):
     phonoscope("train", "mine", "--kind", "lstm", *TINY)
     options = ["--model", "mine", "--model", "default", "--k", 10, "--set", "restarts=1"]

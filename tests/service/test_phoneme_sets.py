@@ -103,6 +103,7 @@ def test_the_review_shows_the_studys_verdict_and_the_labels(leftover, api):
     ]
 
 
+@pytest.mark.either_database
 def test_a_set_labels_a_new_corpus_by_the_rule_that_made_it(published, speech, api):
     scripting.import_corpus(speech / "learners", "again", synthetic=True)
     assert (
