@@ -183,6 +183,7 @@ def train_detector(
         return DetectorRecord.model_validate(get(db, Detector, made))
 
 
+@files_in_use("a command")
 def experiment(
     training: str,
     test: str,
