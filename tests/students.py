@@ -25,7 +25,7 @@ def reading(text):
     return synthesise(text.split(), "john")
 
 
-def import_students(folder):
+def import_students(folder, **options):
     """Import the three corpora, and give the file of labels."""
     rows, lexicon = ["utterance,word_index,mispronounced"], Lexicon()
     for corpus, speakers in SPEAKERS.items():
@@ -49,6 +49,6 @@ def import_students(folder):
                     if corpus != "natives":
                         rows.append(f"{stem.name},{at},{is_wrong and at == 1}")
                 write_textgrid(stem.parent, stem.name, (0, len(noise) / 16_000), tokens)
-        scripting.import_corpus(folder / corpus, corpus, native=corpus == "natives")
+        scripting.import_corpus(folder / corpus, corpus, native=corpus == "natives", **options)
     (folder / "labels.csv").write_text("\n".join([*rows, "elsewhere,0,true", "g0,9,true"]))
     return folder / "labels.csv"

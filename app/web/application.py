@@ -52,7 +52,8 @@ _STATUSES: dict[type[Exception], int] = {
 }
 
 
-def create_app() -> FastAPI:
+def create_app(pages_in_schema: bool = False) -> FastAPI:
+    """OpenAPI describes REST alone, unless a fuzzer is to learn of the pages too."""
     app = FastAPI(
         title="Phonoscope",
         version=__version__,
@@ -65,11 +66,15 @@ def create_app() -> FastAPI:
     for folder in ("css", "js", "vendor"):
         app.mount(f"/static/{folder}", StaticFiles(packages=[("phonoscope_static", folder)]))
     for public in (listening.router, accounts.public, operations.public):
-        app.include_router(public, dependencies=[Depends(access.anyone)], include_in_schema=False)
-    app.include_router(admin.router, dependencies=[Depends(access.admin)], include_in_schema=False)
+        app.include_router(
+            public, dependencies=[Depends(access.anyone)], include_in_schema=pages_in_schema
+        )
+    app.include_router(
+        admin.router, dependencies=[Depends(access.admin)], include_in_schema=pages_in_schema
+    )
     any_account = [Depends(access.annotator)]
     for router in (accounts.router, annotation.for_annotators):
-        app.include_router(router, dependencies=any_account, include_in_schema=False)
+        app.include_router(router, dependencies=any_account, include_in_schema=pages_in_schema)
     app.include_router(annotation_api.for_annotators, prefix="/api/v1", dependencies=any_account)
 
     private = APIRouter(dependencies=[Depends(access.researcher)])
@@ -88,7 +93,7 @@ def create_app() -> FastAPI:
         custody,
         operations,
     ):
-        private.include_router(feature.router, include_in_schema=False)
+        private.include_router(feature.router, include_in_schema=pages_in_schema)
     for feature in (
         corpora_api,
         runs_api,

@@ -1,6 +1,6 @@
 """Write a small data folder with the installed release, as `<revision>.zip` beside this file.
 
-Run it once for each release that changes the schema: `python tests/released/make.py`.
+Run it once for each release that changes the schema: `make fixture`.
 The speech is synthesised, and the votes and annotations are simulated.
 """
 
@@ -10,7 +10,9 @@ import random
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +24,12 @@ from app import scripting
 from app.cli.main import cli
 from app.database import engine
 from app.demo.speech import synthesise_corpus
+from app.experiments.scripting import experiment
+from app.jobs import short
+from app.jobs.broker import celery
 from app.web.application import create_app
 from phonoscope.progress import unreported
+from tests.students import TINY, import_students
 
 PASSWORD = "only for this fixture"
 RATE = 16_000
@@ -34,6 +40,8 @@ ASKED = (
     " studies/1/votes?limit=1000 studies/1/clips studies/1/listeners studies/1/results"
     " phoneme-sets phoneme-sets/1/tokens.tsv phoneme-sets/1/tokens.tsv?corpus=synthetic-natives"
     " phoneme-sets/1/lexicon.txt phoneme-sets/1/table4.csv"
+    " models/1 sweeps/1 assessments/1 corpus-assessments/1 corpus-assessments/1/scores.tsv"
+    " detectors/1 experiments/1 experiments/1/table2.csv previews/1"
 )
 
 
@@ -105,6 +113,44 @@ def vote(application, link, chance, most):
     return screen["key"]
 
 
+@contextmanager
+def short_requests_answered():
+    ended = threading.Event()
+
+    def answer_all():
+        while not ended.wait(short.POLLING_SECONDS):
+            short.answer_next()
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(answer_all)
+        try:
+            yield
+        finally:
+            ended.set()
+
+
+def assess(api, speech):
+    """The labels say where another word was synthesised."""
+    import worker.tasks  # noqa: F401
+
+    labels = import_students(speech / "students", synthetic=True)
+    experiment("training", "test", ["natives"], labels, **TINY)
+    scripting.train_detector(
+        "simulated", labels, corpus="training", kind="comparison", frames="gaussian"
+    )
+    scripting.train("tiny", ["synthetic-natives"], layers=1, units=8, max_epochs=1)
+    scripting.assess_corpus("synthetic-learners", phoneme_set="simulated")
+    recording = min(speech.glob("natives/*/*.flac"))
+    sound, text = recording.read_bytes(), recording.with_suffix(".txt").read_text()
+    with short_requests_answered():
+        sent = {"recording": ("synthetic.flac", sound)}
+        api.post("assessments", data={"text": text, "keep": True}, files=sent)
+        api.get("assessments/1/lesson")
+    sent = [("files", ("a.flac", sound)), ("files", ("a.txt", text.encode()))]
+    job = api.post("previews", data={"name": "waiting", "synthetic": True}, files=sent).json()
+    celery().tasks["preview"](job["id"])
+
+
 def fill(speech):
     chance, application = random.Random(0), create_app()
     synthesise_corpus(speech / "learners", 4, 4, unreported)
@@ -130,6 +176,7 @@ def fill(speech):
     scripting.decide(1, cluster.id, "accepted", "first", note="simulated")
     scripting.publish(1, "simulated", "first")
     scripting.label("simulated", "synthetic-natives")
+    assess(api, speech)
     return {
         "tokens": tokens,
         "password": PASSWORD,
@@ -141,7 +188,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "fixture")
         os.environ["PHONOSCOPE_HOME"] = str(folder / "home")
-        os.environ.pop("PHONOSCOPE_DATABASE_URL", None)
+        os.environ |= {"PHONOSCOPE_DATABASE_URL": "", "PHONOSCOPE_BROKER_URL": ""}
         record = fill(Path(scratch))
         (folder / "record.json").write_text(json.dumps(record))
         engine().dispose()

@@ -13,7 +13,7 @@ from tests.released.folders import client_of
 PASSWORD = "a long password"
 RULES = (access.anyone, access.annotator, access.researcher, access.admin)
 # Widening either of these is a decision, so it is made here too.
-OPEN = r"/listen/|/sign-in|/invitations/|/health|/metrics"
+OPEN = r"/listen/|/sign-in|/invitations/|/health"
 FOR_ANNOTATORS = r"/account|/sign-out|/queues|(/api/v1)?/(tokens/1/annotations|annotations/1/undo)$"
 
 
