@@ -14,7 +14,7 @@ from app.settings import settings
 from app.web.forms import MAX_FILES, Fields, Uploaded
 from app.web.pages import Db, page, redirect
 from phonoscope.corpus.listing import TierUse
-from phonoscope.corpus.roles import ROLES
+from phonoscope.corpus.roles import ROLES, parse_choice
 from phonoscope.phones import BUILT_IN
 
 router = APIRouter()
@@ -60,6 +60,7 @@ def preview_page(request: Request, db: Db, preview_id: int) -> Response:
         findings=findings,
         tiers=_offered(findings) if findings else [],
         roles=ROLES,
+        typed=_typed_speakers(preview),
         job=db.get(Job, preview.job_id) if preview.job_id else None,
         is_addition=growth.corpus_named(db, preview.request["name"]) is not None,
     )
@@ -67,11 +68,13 @@ def preview_page(request: Request, db: Db, preview_id: int) -> Response:
 
 @router.post("/corpora/previews/{preview_id}")
 def choose_tiers(request: Request, db: Db, preview_id: int, form: Fields) -> Response:
-    findings, chosen = get(db, Preview, preview_id).findings, {}
+    preview, chosen = get(db, Preview, preview_id), {}
+    findings, typed = preview.findings, _typed_speakers(preview)
     # Only what was changed is a choice: the rest is still understood file by file.
     for at, tier in enumerate(_offered(Findings(**findings)) if findings else []):
-        role, speaker = form.get(f"role-{at}", tier.role), form.get(f"speaker-{at}", tier.speaker)
-        if (role, speaker) != (tier.role, tier.speaker):
+        shown = tier.role, typed.get(tier.name, "")
+        role, speaker = form.get(f"role-{at}", shown[0]), form.get(f"speaker-{at}", shown[1])
+        if (role, speaker) != shown:
             chosen[tier.name] = f"{role}:{speaker}"
     act = previews.look_again if "again" in form else previews.import_it
     return redirect(request, "job_page", job_id=act(preview_id, chosen).id)
@@ -81,6 +84,11 @@ def choose_tiers(request: Request, db: Db, preview_id: int, form: Fields) -> Res
 def discard_preview(request: Request, preview_id: int) -> Response:
     previews.discard(preview_id)
     return redirect(request, "corpora_page")
+
+
+def _typed_speakers(preview: Preview) -> dict[str, str]:
+    """A speaker that was only guessed from a tier's name must not outlast a change of its role."""
+    return {name: parse_choice(choice).speaker for name, choice in preview.request["tiers"].items()}
 
 
 def _offered(findings: Findings) -> list[TierUse]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from phonoscope.alignment import Interval
 from phonoscope.corpus.listing import Tier
-from phonoscope.corpus.notations import is_pause
+from phonoscope.corpus.notations import is_pause, is_word
 from phonoscope.corpus.roles import by_content
 from phonoscope.errors import PhonoscopeError
 from phonoscope.textfile import numbered_lines
@@ -89,7 +89,7 @@ def read_mlf(path: Path) -> dict[str, list[Tier] | str]:
     return {
         name: read_labels(own, path)
         if any(_TIMED.fullmatch(line) for _, line in own)
-        else " ".join(_unescaped(line) for _, line in own if not is_pause(line))
+        else " ".join(_unescaped(line) for _, line in own if is_word(line))
         for name, own in entries.items()
     }
 

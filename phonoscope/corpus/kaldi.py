@@ -8,12 +8,13 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.textfile import numbered_lines
 
 
-def read_folder(folder: Path, listing: Listing) -> None:
-    recordings = read_table(folder / "wav.scp", listing)
+def read_folder(scp: Path, listing: Listing) -> None:
+    folder, recordings = scp.parent, read_table(scp, listing)
     if not (folder / "text").is_file():
         raise PhonoscopeError("the Kaldi folder has no file named 'text' with the transcripts")
     transcripts = read_table(folder / "text", listing)
     speakers = _read_speakers(folder, listing)
+    names_speakers = bool(speakers) or (folder / "utt2spk").exists()
     segments = read_table(folder / "segments", listing) or {name: name for name in recordings}
     found = listing.locate(recordings.values(), folder)
 
@@ -30,10 +31,10 @@ def read_folder(folder: Path, listing: Listing) -> None:
             listing.claimed.add(path)
             if name not in transcripts:
                 raise PhonoscopeError("it has no transcript in 'text'")
-            if speakers and not speakers.get(name):
+            if names_speakers and not speakers.get(name):
                 raise PhonoscopeError("it has no speaker in 'utt2spk'")
         except PhonoscopeError as error:
-            listing.report(folder / "wav.scp", f"{name}: {error}")
+            listing.report(scp, f"{name}: {error}")
             continue
         speaker = speakers.get(name, folder.name)
         listing.utterances.append(Utterance(name, speaker, path, transcripts[name], start, end))

@@ -24,7 +24,9 @@ _ALIASES = {
     "duration": "dur duration_s duration_(s)",
 }
 _COLUMNS = {name: others.split() for name, others in _ALIASES.items()}
-_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|\.\d+)")
+_TIME = re.compile(
+    r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?0?\d)?)"
+)
 
 
 def read_table(path: Path) -> Rows:
@@ -163,6 +165,9 @@ def _span(row: dict[str, str]) -> tuple[float, float | None]:
     start, end = _time(row, "start"), _time(row, "end")
     if start is not None and end is None and (duration := _time(row, "duration")) is not None:
         end = round(start + duration, 9)
+    # A workbook's cell that holds an error reads as empty.
+    if {"start", "end"} <= row.keys() and (start is None) != (end is None):
+        raise PhonoscopeError("it needs both a start and an end, or neither")
     if end is not None and end <= (start or 0):
         raise PhonoscopeError(f"it ends at {end:g} s, and starts at {start or 0:g} s")
     return start or 0.0, end

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from phonoscope.corpus import companions, folders, kaldi, manifests
 from phonoscope.corpus.companions import Companions, home_of
-from phonoscope.corpus.listing import Listing, Utterance, key_of, plain
+from phonoscope.corpus.listing import Listing, Problem, Utterance, key_of, plain
 from phonoscope.corpus.roles import parse_choice
 from phonoscope.corpus.zips import is_zip, unpack, unpack_within
 from phonoscope.errors import PhonoscopeError
@@ -61,9 +61,9 @@ def scan(
     listing = Listing(path if path.is_dir() else path.parent, phone_set, confined, chosen)
     files, wanted = _files(path, listing)
 
-    for table in [file for file in wanted if file.name == "wav.scp"]:
+    for table in [file for file in wanted if file.name.lower() == "wav.scp"]:
         with _reported(table, listing):
-            kaldi.read_folder(table.parent, listing)
+            kaldi.read_folder(table, listing)
     tables = _read_tables(wanted, listing)
     _read_recordings(files, wanted, tables, listing)
     if path.is_file() and path.suffix.lower() in folders.AUDIO_SUFFIXES:
@@ -196,6 +196,10 @@ def _account_for(files: list[Path], listing: Listing) -> None:
             listing.report(
                 file, "no recording of the same name lies beside it: its audio is missing"
             )
+        elif file.suffix.lower() in manifests.SUFFIXES and not listing.utterances:
+            # It is likely the cause of all the rest.
+            cause = "it has no rows under a header with the columns file and transcript"
+            listing.problems.insert(0, Problem(listing.shown(file), cause))
         elif is_zip(file):
             listing.warn(file, "a zip among other files is not opened; import it on its own")
         else:

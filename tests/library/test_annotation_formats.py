@@ -105,7 +105,7 @@ ROWS = [
 MANIFESTS = {
     "m.csv": 'File,Speaker,Text,Start,End,L1\r\nclips/a.wav,Léa,"Yes, “one”",0.5,1.25,fr\r\n',
     "m.CSV": "Class A\n\npath;spk;sentence;start;end;l1\n"
-    "A;Léa;Yes, “one”;0,5;1,25;fr\n;;;;;\n".encode("cp1252"),
+    "A;Léa;Yes, “one”;5,0E-01;1,25;fr\n;;;;;\n".encode("cp1252"),
     "m.tsv": "wav\tspeaker\ttext\tonset\tduration\tl1\n"
     "clips\\a.wav\tLéa\tYes, “one”\t0:00.5\t.75\tfr",
     "m.xlsx": workbook([["Class A"], [], *ROWS]),
@@ -126,7 +126,7 @@ def test_a_tsv_file_may_leave_its_quotation_marks_bare(tmp_path):
 
 
 def test_a_manifests_bad_rows_are_named_and_the_rest_go_on(tmp_path):
-    table = "file,text,start,end\na,one,,\ngone.wav,x,,\nsox a - |,x,,\nb,x,2,1\nc,x,0,\nc,y,1,\n"
+    table = "file,text,start,end\na,one,,\ngone.wav,x,,\nsox a - |,x,,\nb,x,2,1\nc,x,,\nc,y,,\n"
     listing = scan(write_files(tmp_path, {f"{n}.wav": WAV for n in "abc"} | {"m.csv": table}))
     assert [u.transcript for u in listing.utterances] == ["one"]
     causes = [
@@ -136,6 +136,17 @@ def test_a_manifests_bad_rows_are_named_and_the_rest_go_on(tmp_path):
         "2 rows share c.wav",
     ]
     assert [c for c, p in zip(causes, listing.problems, strict=True) if c not in p.reason] == []
+
+
+def test_a_time_that_a_formula_failed_to_give_is_not_taken_for_zero(tmp_path):
+    table = workbook([["file", "text", "start", "end"], ["a", "one", "#DIV/0!", 2]])
+    listing = scan(write_files(tmp_path, {"a.wav": WAV, "m.xlsx": table}))
+    assert reasons(listing) == "m.xlsx: row 2: it needs both a start and an end, or neither"
+
+
+def test_a_manifest_with_unknown_columns_is_named_as_the_cause(tmp_path):
+    listing = scan(write_files(tmp_path, {"a.wav": WAV, "m.csv": "file,said\na.wav,one\n"}))
+    assert reasons(listing).startswith("m.csv: it has no rows under a header with the columns")
 
 
 def test_a_table_of_measurements_only_says_who_speaks(tmp_path):
