@@ -15,6 +15,9 @@ from scipy.special import stdtr, stdtrit
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
 
+_ONE_HOT = np.eye(4)
+_BEYOND_ROUNDING = 1 + 1e-9
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -67,7 +70,7 @@ class Estimate:
 @dataclass(frozen=True)
 class Statistic:
     value: float
-    terms: Floats  # each vote's share of the error; zero for votes that play no part
+    terms: Floats  # (clips, choices): the share of the error that one such vote has
 
     def __add__(self, other: "Statistic") -> "Statistic":
         return Statistic(self.value + other.value, self.terms + other.terms)
@@ -86,67 +89,65 @@ class Panel:
     """One candidate's votes, as codes. A clip belongs to one role."""
 
     def __init__(self, listener: Codes, clip: Codes, role: Codes, choice: Codes) -> None:
-        self.listener, self.clip = (
-            np.unique(listener, return_inverse=True)[1],
-            np.unique(clip, return_inverse=True)[1],
-        )
-        self.role, self.choice = role, choice
-        clips = int(self.clip.max(initial=-1)) + 1
-        self.counts = np.bincount(self.clip * 4 + choice, minlength=clips * 4).reshape(clips, 4)
-        self.sizes = self.counts.sum(axis=1)
-        self.clip_role = np.zeros(clips, np.int64)
-        self.clip_role[self.clip] = role
+        self._listener, clip = (np.unique(c, return_inverse=True)[1] for c in (listener, clip))
+        self.listeners, clips = (int(c.max(initial=-1)) + 1 for c in (self._listener, clip))
+        self._cell = clip * 4 + choice
+        self.counts = np.bincount(self._cell, minlength=clips * 4).reshape(clips, 4)
+        self._sizes = self.counts.sum(axis=1, keepdims=True)
+        self._shares = self.counts / self._sizes
+        self._clip_role = np.zeros(clips, np.int64)
+        self._clip_role[clip] = role
+        self._heard = np.zeros((3, self.listeners), np.bool_)
+        self._heard[role, self._listener] = True
+        # For each role:
+        self.votes: list[int] = np.bincount(role, minlength=3).tolist()
+        self.clips: list[int] = np.bincount(self._clip_role, minlength=3).tolist()
+        self._bessel = np.array([n / max(n - 1, 1) for n in self.clips])[self._clip_role]
 
     def proportion(self, role: int, choice: int) -> Statistic:
         """The mean over the role's clips of each clip's share of this choice."""
-        by_clip = self.counts[:, choice] / self.sizes
-        return self._over_clips(
-            self.clip_role == role, by_clip, (self.choice == choice) - by_clip[self.clip]
-        )
+        by_clip = self._shares[:, choice, None]
+        return self._over_clips(self._clip_role == role, by_clip, _ONE_HOT[choice] - by_clip)
 
     def agreement(self, role: int, on: Sequence[int] = range(4)) -> Statistic | None:
         """The chance that two listeners give one clip the same answer, and one of those in `on`.
 
         None if no clip has two votes.
         """
-        usable = (self.clip_role == role) & (self.sizes > 1)
+        usable = (self._clip_role == role) & (self._sizes[:, 0] > 1)
         if not usable.any():
             return None
-        alike = (self.counts[self.clip, self.choice] - 1) * np.isin(self.choice, on)
-        by_vote = alike / np.maximum(self.sizes - 1, 1)[self.clip]
-        by_clip = np.bincount(self.clip, by_vote) / self.sizes
+        alike = (self.counts - 1) * _ONE_HOT[list(on)].sum(axis=0)
+        by_vote = alike / np.maximum(self._sizes - 1, 1)
+        by_clip = (by_vote * self._shares).sum(axis=1, keepdims=True)
         # A vote counts in both places of a pair.
-        return self._over_clips(usable, by_clip, 2 * (by_vote - by_clip[self.clip]))
+        return self._over_clips(usable, by_clip, 2 * (by_vote - by_clip))
 
     def _over_clips(
         self, chosen: NDArray[np.bool_], by_clip: Floats, within_clip: Floats
     ) -> Statistic:
         value = float(by_clip[chosen].mean())
-        weights = chosen / (self.sizes * chosen.sum())
-        return Statistic(value, weights[self.clip] * (by_clip[self.clip] - value + within_clip))
+        weights = chosen[:, None] / (self._sizes * np.count_nonzero(chosen))
+        return Statistic(value, weights * (by_clip - value + within_clip))
 
     def estimate(self, statistic: Statistic, *roles: int) -> Estimate:
-        used = np.isin(self.role, roles)
-        listeners = int(np.count_nonzero(np.bincount(self.listener[used])))
-        clips = np.bincount(self.clip_role, minlength=3)
-        votes = float(np.bincount(self.role, minlength=3)[list(roles)].min())
-        if listeners < 2 or clips[list(roles)].min() < 2:
+        listeners = int(np.count_nonzero(self._heard[list(roles)].any(axis=0)))
+        clips = [self.clips[role] for role in roles]
+        votes = float(min(self.votes[role] for role in roles))
+        if listeners < 2 or min(clips) < 2:
             return Estimate(statistic.value, np.inf, 0, 0, votes)
-        terms = statistic.terms
-        by_clip = float(
-            (
-                np.bincount(self.clip, terms) ** 2
-                * (clips / np.maximum(clips - 1, 1))[self.clip_role]
-            ).sum()
-        )
-        by_listener = float(
-            (np.bincount(self.listener, terms) ** 2).sum() * listeners / (listeners - 1)
-        )
-        by_vote = float((terms**2).sum())
+        summed = statistic.terms * self.counts
+        by_clip = float(summed.sum(axis=1) ** 2 @ self._bessel)
+        of_listeners = np.bincount(self._listener, statistic.terms.take(self._cell))
+        by_listener = float(of_listeners @ of_listeners) * listeners / (listeners - 1)
+        by_vote = float((summed * statistic.terms).sum())
         # Neither listeners nor clips can make votes surer than independent ones.
-        clip_part, listener_part = max(by_clip - by_vote, 0), max(by_listener - by_vote, 0)
+        clip_part, listener_part = (
+            total - by_vote if total > by_vote * _BEYOND_ROUNDING else 0
+            for total in (by_clip, by_listener)
+        )
         variance = clip_part + listener_part + by_vote
-        clip_freedom = int((clips[list(roles)] - 1).sum())
+        clip_freedom = sum(clips) - len(clips)
         noise = (by_clip**2 / clip_freedom if clip_part else 0) + (
             by_listener**2 / (listeners - 1) if listener_part else 0
         )

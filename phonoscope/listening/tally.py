@@ -1,10 +1,14 @@
 """Table 3 (Mao et al., section 7), with intervals, agreement and verdicts."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
+from operator import itemgetter
 
 import numpy as np
 
+from phonoscope.errors import PhonoscopeError
 from phonoscope.listening.agreement import fleiss_kappa, krippendorff_alpha
 from phonoscope.listening.estimates import Codes, Panel
 from phonoscope.listening.verdicts import Judgement, Verdict, judge_all
@@ -33,37 +37,36 @@ def tally(votes: Sequence[Vote], names: Iterable[str] = ()) -> list[CandidateTal
 
     Give one vote for each listener and clip. Holm's correction counts the candidates with votes.
     """
-    order = {
-        name: code
-        for code, name in enumerate(dict.fromkeys([*names, *(vote.candidate for vote in votes)]))
-    }
-    candidate = np.array([order[vote.candidate] for vote in votes], np.int64)
-    role = _codes((vote.role for vote in votes), ROLES)
-    columns = (
-        _codes(vote.listener for vote in votes),
-        _codes(vote.clip for vote in votes) * len(ROLES) + role,
-        role,
-        _codes((vote.choice for vote in votes), CHOICES),
-    )
-    panels = [Panel(*(column[candidate == code] for column in columns)) for code in order.values()]
-    judgements = iter(judge_all([panel for panel in panels if len(panel.role)]))
+    candidate, order = _codes(votes, "candidate", names)
+    listener, clip = _codes(votes, "listener")[0], _codes(votes, "clip")[0]
+    role, roles = _codes(votes, "role", ROLES)
+    choice, choices = _codes(votes, "choice", CHOICES)
+    if unknown := roles[len(ROLES) :] + choices[len(CHOICES) :]:
+        raise PhonoscopeError(f"{unknown[0]!r} is neither a role nor a choice")
+    columns = listener, clip * len(ROLES) + role, role, choice
+    ends = np.cumsum(np.bincount(candidate, minlength=len(order)))
+    panels = [
+        Panel(*(column[own] for column in columns))
+        for own in np.split(np.argsort(candidate, kind="stable"), ends)[:-1]
+    ]
+    judgements = iter(judge_all([panel for panel in panels if any(panel.votes)]))
     no_votes = Judgement("inconclusive", "It has no votes yet.")
     return [
-        _summarise(name, panel, next(judgements) if len(panel.role) else no_votes)
+        _summarise(name, panel, next(judgements) if any(panel.votes) else no_votes)
         for name, panel in zip(order, panels, strict=True)
     ]
 
 
-def _codes(values: Iterable[Hashable], known: Sequence[Hashable] = ()) -> Codes:
-    codes = {value: code for code, value in enumerate(known)}
-    return np.array(
-        [codes[value] if known else codes.setdefault(value, len(codes)) for value in values],
-        np.int64,
-    )
+def _codes(votes: Sequence[Vote], field: str, first: Iterable[str] = ()) -> tuple[Codes, list[str]]:
+    """A field's values numbered in order of appearance, after those in `first`; and the values."""
+    known = dict.fromkeys(first)
+    codes = defaultdict(count(len(known)).__next__, zip(known, count()))
+    column = map(itemgetter(Vote._fields.index(field)), votes)
+    return np.fromiter(map(codes.__getitem__, column), np.int64, len(votes)), list(codes)
 
 
 def _summarise(name: str, panel: Panel, judgement: Judgement) -> CandidateTally:
-    heard = {role: code for code, role in enumerate(ROLES) if (panel.role == code).any()}
+    heard = {role: code for code, role in enumerate(ROLES) if panel.votes[code]}
     estimates = {
         role: {
             choice: panel.estimate(panel.proportion(code, at), code)
@@ -80,9 +83,9 @@ def _summarise(name: str, panel: Panel, judgement: Judgement) -> CandidateTally:
         majority=next(
             (c for c, e in estimates.get("candidate", {}).items() if round(e.value, 9) > 0.5), None
         ),
-        listeners=len(np.unique(panel.listener)),
-        votes={role: int((panel.role == code).sum()) for code, role in enumerate(ROLES)},
-        clips={role: int((panel.clip_role == code).sum()) for code, role in enumerate(ROLES)},
+        listeners=panel.listeners,
+        votes=dict(zip(ROLES, panel.votes, strict=True)),
+        clips=dict(zip(ROLES, panel.clips, strict=True)),
         proportions={
             role: {c: round(e.value, 9) for c, e in row.items()} for role, row in estimates.items()
         },

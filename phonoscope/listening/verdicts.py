@@ -68,7 +68,7 @@ class Judgement:
 
 def contrasts_of(panel: Panel) -> Contrasts | None:
     """None until every role has a vote."""
-    if len(np.unique(panel.role)) < 3:
+    if not all(panel.votes):
         return None
     accuracy = panel.proportion(_P1, 0), panel.proportion(_P2, 1)
     named = panel.proportion(_CANDIDATE, 0), panel.proportion(_CANDIDATE, 1)
@@ -157,7 +157,7 @@ def _reason(verdict: Verdict, contrasts: Contrasts) -> str:
 
 def _remedy(panel: Panel, contrasts: Contrasts, candidates: int) -> str:
     """What would settle it, if further votes were like those so far."""
-    listeners, clips = int(panel.listener.max()) + 1, int((panel.clip_role == _CANDIDATE).sum())
+    listeners, clips = panel.listeners, panel.clips[_CANDIDATE]
     if listeners < 4 or not contrasts.ambiguity.freedom:
         return (
             f"about {max(12 - listeners, 4)} more listeners would give a first answer,"
