@@ -74,6 +74,26 @@ def frame_tokens(
     return owners
 
 
+def _frame_units(
+    alignment: Alignment, frames: int, step: float
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]:
+    """Each unit's frame and token, and whether it is central.
+
+    A token shorter than a frame may share its only frame with a neighbour. That frame counts twice,
+    so that every token has a unit.
+    """
+    owners = frame_tokens(alignment, frames, step)
+    central = frame_tokens(alignment, frames, step, trim=0.25) >= 0
+    hidden = np.flatnonzero(np.bincount(owners + 1, minlength=len(alignment) + 1)[1:] == 0)
+    if not len(hidden):
+        return np.arange(frames), owners, central
+    return (
+        np.append(np.arange(frames), token_frames(alignment, frames, step)[0][hidden]),
+        np.append(owners, hidden),
+        np.append(central, np.ones(len(hidden), np.bool_)),
+    )
+
+
 def gather(
     utterances: Iterable[Spoken], phone_set: PhoneSet, step: float, unit: Unit, n_best: int
 ) -> LearnerUnits:
@@ -102,11 +122,8 @@ def gather(
             rows, owners = segment_means(spoken.posteriorgram, alignment, step), np.arange(count)
             central = np.ones(count, bool)
         else:
-            rows, owners = (
-                spoken.posteriorgram,
-                frame_tokens(alignment, len(spoken.posteriorgram), step),
-            )
-            central = frame_tokens(alignment, len(rows), step, trim=0.25) >= 0
+            frames, owners, central = _frame_units(alignment, len(spoken.posteriorgram), step)
+            rows = spoken.posteriorgram[frames]
         best.append(keep_best(rows, n_best))
         codes.append(np.array(by_token, np.int32)[owners])
         centrals.append(central)

@@ -97,3 +97,12 @@ def test_a_candidate_is_split_by_speaker_metadata():
     metadata = {f"s{n}": {"age": "8" if n < 10 else "25"} for n in range(20)}
     groups = leftover(run(corpus(BETWEEN, range(10)), metadata=metadata)).evidence.subgroups["age"]
     assert [(group.label, group.tokens) for group in groups] == [("under 12", 150), ("18 to 29", 0)]
+
+
+def test_a_token_shorter_than_a_frame_keeps_its_place_when_frames_are_the_unit():
+    bounds = [0, 0.021, 0.029, 0.08]
+    tokens = [Token(0, "nil", at, p, *bounds[at : at + 2]) for at, p in enumerate(PHONES[:3])]
+    units = gather([Spoken("s", tokens, np.eye(40)[:4])], ARPABET, 0.02, "frame", 3)
+    result = discover(units, units, ARPABET, Parameters(k=2, restarts=1, resamples=0))
+    assert result.tokens.token.tolist() == [0, 1, 2]
+    assert result.tokens.rows.columns[1, 0] == 1
