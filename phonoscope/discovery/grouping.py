@@ -1,12 +1,13 @@
 """The Davies-Bouldin index and the three groups (Mao et al., sections 6.1 and 6.2)."""
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from phonoscope.discovery.nbest import NBest
-
-_BLOCK_ROWS = 65_536
+from phonoscope.discovery.occupancy import Table, crosstab
+from phonoscope.discovery.units import Codes
 
 
 def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[np.int32]) -> float:
@@ -24,16 +25,39 @@ def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[
 
 def nearest_centroids(rows: NBest, centroids: NDArray[np.float32]) -> NDArray[np.int32]:
     """The centroid nearest to each row by Manhattan distance, as the paper assigns natives."""
-    blocks = (
-        rows[start : start + _BLOCK_ROWS].dense() for start in range(0, len(rows), _BLOCK_ROWS)
-    )
-    nearest = [cdist(block, centroids, "cityblock").argmin(axis=1) for block in blocks]
-    return np.concatenate(nearest).astype(np.int32)
+    return _nearest(rows.columns, rows.values, centroids)
 
 
-def mapped_phones(native_shares: NDArray[np.float64], threshold: float) -> list[list[int]]:
-    """For each cluster, the phones that map to it. `native_shares` is (phones, clusters)."""
-    return [np.flatnonzero(column > threshold).tolist() for column in native_shares.T]
+@numba.njit(cache=True, nogil=True)
+def _nearest(
+    columns: NDArray[np.uint16], values: NDArray[np.float32], centroids: NDArray[np.float32]
+) -> NDArray[np.int32]:
+    by_column, lengths = centroids.T.copy(), np.abs(centroids).sum(axis=1)
+    distances, labels = lengths.copy(), np.empty(len(values), np.int32)
+    for row in range(len(values)):
+        for c in range(len(lengths)):
+            distances[c] = lengths[c]
+        for j in range(values.shape[1]):
+            value, column = values[row, j], columns[row, j]
+            for c in range(len(lengths)):
+                distances[c] += abs(value - by_column[column, c]) - abs(by_column[column, c])
+        best = 0
+        for c in range(len(lengths)):
+            if distances[c] < distances[best]:
+                best = c
+        labels[row] = best
+    return labels
+
+
+def native_shares(phones: Codes, labels: Codes, shape: tuple[int, int]) -> Table:
+    """(phones, clusters): the share of each phone's native units that falls in each cluster."""
+    counts = crosstab(phones[phones >= 0], labels[phones >= 0], shape)
+    return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+
+
+def mapped_phones(shares: Table, threshold: float) -> list[list[int]]:
+    """For each cluster, the phones that map to it."""
+    return [np.flatnonzero(column > threshold).tolist() for column in shares.T]
 
 
 def group_of(mapped: int) -> int:

@@ -1,5 +1,7 @@
 """Merging clusters by Ward's rule: always the two whose union adds least to the inertia."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 Floats = NDArray[np.float32]
 
 
-def merge_down(centroids: Floats, sizes: NDArray[np.int64], k: int) -> Floats:
+def merge_down(centroids: Floats, sizes: NDArray[Any], k: int) -> Floats:
     count, weights = len(centroids), np.asarray(sizes + 1e-9, np.float64)
     pairs, costs = _all_merges(centroids.copy(), weights.copy())
     cheapest = pairs[np.argsort(costs, kind="stable")[: count - k]]

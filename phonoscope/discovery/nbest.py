@@ -8,6 +8,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from phonoscope.parallel import in_threads
+from phonoscope.progress import unreported
+
 _BLOCK_ROWS = 65_536
 
 
@@ -41,9 +44,7 @@ class NBest:
         self, centroids: NDArray[np.float32], labels: NDArray[np.int32]
     ) -> NDArray[np.float32]:
         """Each row's distance to the centroid that `labels` gives it."""
-        shared = centroids[labels[:, None], self.columns]
-        correction = (np.abs(self.values - shared) - np.abs(shared)).sum(axis=1)
-        return np.asarray(np.maximum(np.abs(centroids).sum(axis=1)[labels] + correction, 0))
+        return _manhattan(self.columns, self.values, centroids, labels)
 
 
 def join(parts: Sequence[NBest]) -> NBest:
@@ -59,14 +60,34 @@ def keep_best(posteriorgrams: NDArray[np.floating[Any]], n: int) -> NBest:
     rows, width = posteriorgrams.shape
     n = min(n, width)
     best = NBest(np.empty((rows, n), np.uint16), np.empty((rows, n), np.float32), width)
-    for start in range(0, rows, _BLOCK_ROWS):
+
+    def select(start: int) -> None:
         block = slice(start, start + _BLOCK_ROWS)
-        _select(
-            np.ascontiguousarray(posteriorgrams[block], np.float32),
-            best.columns[block],
-            best.values[block],
-        )
+        floats = np.ascontiguousarray(posteriorgrams[block], np.float32)
+        _select(floats, best.columns[block], best.values[block])
+
+    if rows > _BLOCK_ROWS:
+        list(in_threads(select, range(0, rows, _BLOCK_ROWS), "Filtering", unreported))
+    else:
+        select(0)
     return best
+
+
+@numba.njit(cache=True, nogil=True)
+def _manhattan(
+    columns: NDArray[np.uint16],
+    values: NDArray[np.float32],
+    centroids: NDArray[np.float32],
+    labels: NDArray[np.int32],
+) -> NDArray[np.float32]:
+    lengths, distances = np.abs(centroids).sum(axis=1), np.empty(len(values), np.float32)
+    for row in range(len(values)):
+        distance = lengths[labels[row]]
+        for j in range(values.shape[1]):
+            shared = centroids[labels[row], columns[row, j]]
+            distance += abs(values[row, j] - shared) - abs(shared)
+        distances[row] = max(distance, np.float32(0))
+    return distances
 
 
 @numba.njit(cache=True, nogil=True)

@@ -43,11 +43,7 @@ def discover(
 
     progress("Grouping", 0, 1)
     native_labels = grouping.nearest_centroids(natives.rows, centroids)
-    labelled = natives.phone >= 0
-    native_counts = occupancy.crosstab(
-        natives.phone[labelled], native_labels[labelled], (len(phones), k)
-    )
-    native_shares = native_counts / np.maximum(native_counts.sum(axis=1, keepdims=True), 1)
+    native_shares = grouping.native_shares(natives.phone, native_labels, (len(phones), k))
     mapped = [
         [phones[column] for column in columns]
         for columns in grouping.mapped_phones(native_shares, parameters.threshold)

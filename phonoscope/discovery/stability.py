@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from phonoscope.discovery.kmeans import one_start
 from phonoscope.discovery.parameters import Parameters
+from phonoscope.discovery.sampling import sample_for
 from phonoscope.discovery.units import Units
 from phonoscope.parallel import in_threads
 from phonoscope.progress import Progress
@@ -23,16 +24,16 @@ def resampled_centroids(
     units: Units, parameters: Parameters, progress: Progress
 ) -> list[Centroids]:
     """Cluster anew on speakers drawn with replacement."""
-    by_speaker = np.split(
-        np.argsort(units.speaker, kind="stable"), np.cumsum(np.bincount(units.speaker))[:-1]
-    )
+    if not parameters.resamples:
+        return []
+    sample = sample_for(units.rows, parameters.k, parameters.seed)
+    speakers, speaker = np.unique(units.speaker[sample.places], return_inverse=True)
 
     def resample(number: int) -> Centroids:
         random = np.random.default_rng([parameters.seed, 1, number])
-        rows = np.concatenate(
-            [by_speaker[s] for s in random.integers(len(by_speaker), size=len(by_speaker))]
-        )
-        return one_start(units.rows[rows], min(parameters.k, len(rows)), random).centroids
+        drawn = random.integers(len(speakers), size=len(speakers))
+        theirs = sample.reweighted(np.bincount(drawn, minlength=len(speakers))[speaker])
+        return one_start(theirs, min(parameters.k, len(theirs.rows)), random).centroids
 
     return list(in_threads(resample, range(parameters.resamples), "Resampling speakers", progress))
 

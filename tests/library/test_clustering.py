@@ -3,13 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 import phonoscope
 from phonoscope.discovery import grouping
-from phonoscope.discovery.kmeans import best_of_starts
+from phonoscope.discovery.kmeans import assign, best_of_starts
 from phonoscope.discovery.merging import merge_down
 from phonoscope.discovery.nbest import keep_best
+from phonoscope.discovery.sampling import sample_for
 from phonoscope.errors import PhonoscopeError
 
 
@@ -105,3 +107,25 @@ def test_rows_far_apart_as_mfccs_are_cluster_as_well_as_in_scikit_learn():
     rows = np.random.default_rng(0).normal(0, 12, (2000, 13)).astype(np.float32)
     ours, _ = best_of_starts(keep_best(rows, 13), 20, 3, 0)
     assert ours.inertia < 1.01 * KMeans(20, n_init=3, random_state=0).fit(rows).inertia_
+
+
+@given(st.integers(1, 6), st.integers(1, 200))
+def test_the_nearest_centroid_is_scipys_by_either_distance(n, k):
+    rows, centroids = keep_best(posteriorgrams(50, k), n), posteriorgrams(k, 1000)
+    for nearest, metric in ((assign, "sqeuclidean"), (grouping.nearest_centroids, "cityblock")):
+        distances = cdist(rows.dense(), centroids, metric)
+        chosen = distances[np.arange(50), nearest(rows, centroids)]
+        assert chosen == pytest.approx(distances.min(axis=1), abs=1e-4)
+
+
+def test_sampling_many_rows_keeps_a_cluster_of_twenty_and_the_weight_of_the_rest():
+    random = np.random.default_rng(0)
+    rows = np.eye(6, dtype=np.float32)[random.integers(4, size=300_000)]
+    rows[:20] = 0, 0, 0, 0, 0.5, 0.5
+    rows *= random.uniform(0.99, 1, (len(rows), 1))
+    sample = sample_for(keep_best(rows, 3), 5, seed=0)
+    assert len(sample.rows) < 50_000
+    assert sample.places[:20].tolist() == [*range(20)]
+    assert sample.weights.sum() == pytest.approx(len(rows), rel=0.03)
+    labels = phonoscope.cluster(rows, k=5, restarts=2).labels
+    assert np.flatnonzero(labels == labels[0]).tolist() == [*range(20)]
