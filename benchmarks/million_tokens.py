@@ -14,11 +14,10 @@ from app import scripting
 from app.accounts import service as accounts
 from app.annotation.service import meaning
 from app.annotation.tables import Annotation
-from app.corpora import service as corpora
-from app.corpora.tables import Corpus, Speaker, Token, Utterance
-from app.database import Table, get, reading, writing
+from app.database import get, reading, writing
 from app.runs.tables import Run
 from benchmarks.serving import signed_in_browser
+from benchmarks.tiling import repeat_corpus
 from benchmarks.workspace import Workspace
 
 TOKENS, LABELLED, TRIES = 1_000_000, 2500, 20
@@ -33,55 +32,6 @@ ZOOMING = """async () => {
     }
     return times;
 }"""
-
-
-def repeat_corpus(name: str) -> int:
-    def columns(row: Table) -> dict[str, object]:
-        keys = (attribute.key for attribute in row.__mapper__.column_attrs)
-        return {key: getattr(row, key) for key in keys if key != "id"}
-
-    with writing() as db:
-        if existing := db.scalar(select(Corpus.id).filter_by(name=NAME)):
-            return existing
-        source = corpora.named(db, name)
-        copies = -(-TOKENS // source.report["tokens"])
-        counted = ("utterances", "speakers", "seconds", "tokens")
-        report = source.report | {key: source.report[key] * copies for key in counted}
-        corpus = Corpus(**columns(source) | {"name": NAME, "synthetic": True, "report": report})
-        db.add(corpus)
-        db.flush()
-        of_source = Utterance.corpus_id == source.id
-        utterances = db.scalars(select(Utterance).where(of_source)).all()
-        tokens = list(
-            map(
-                columns,
-                db.scalars(select(Token).join(Token.utterance).where(of_source).order_by(Token.id)),
-            )
-        )
-
-        def add(
-            table: type[Speaker | Utterance], rows: dict[int, dict[str, object]]
-        ) -> dict[object, int]:
-            made = [
-                table(**row | {"corpus_id": corpus.id, "name": f"{row['name']}-{copy}"})
-                for row in rows.values()
-            ]
-            db.add_all(made)
-            db.flush()
-            return {old: new.id for old, new in zip(rows, made, strict=True)}
-
-        for copy in range(copies):  # noqa: B007
-            speakers = add(
-                Speaker, {each.id: columns(each) for each in corpora.speakers_of(db, source.id)}
-            )
-            ids = add(
-                Utterance,
-                {u.id: columns(u) | {"speaker_id": speakers[u.speaker_id]} for u in utterances},
-            )
-            db.connection().execute(
-                insert(Token), [t | {"utterance_id": ids[t["utterance_id"]]} for t in tokens]
-            )
-        return corpus.id
 
 
 def simulate_labels(token_ids: np.ndarray, random: np.random.Generator) -> None:
@@ -104,9 +54,9 @@ def simulate_labels(token_ids: np.ndarray, random: np.random.Generator) -> None:
             db.connection().execute(insert(Annotation), rows)
 
 
-def prepare(name: str, random: np.random.Generator) -> list[int]:
+def prepare(name: str, tokens: int, random: np.random.Generator) -> list[int]:
     """The ids of two runs on the repeated corpus. The first has labels and a phoneme set."""
-    corpus_id = repeat_corpus(name)
+    corpus_id = repeat_corpus(name, NAME, -(-TOKENS // tokens))
     with reading() as db:
         if runs := db.scalars(select(Run.id).filter_by(corpus_id=corpus_id).order_by(Run.id)).all():
             return list(runs)
@@ -155,7 +105,8 @@ def paths_of(page: Page, api: str, run: Run, other: int) -> list[str]:
 
 def main() -> None:
     random = np.random.default_rng(0)
-    first, other = prepare(Workspace(__doc__).learners()[0], random)
+    name, imported = Workspace(__doc__).learners()
+    first, other = prepare(name, imported.json["tokens"], random)
     with signed_in_browser() as (page, address), reading() as db:
         run = get(db, Run, first)
         options = {

@@ -20,12 +20,14 @@ class Timed(Generic[Result]):
     cpu_seconds: float  # of all threads, and of the child processes that have ended
 
 
+def clocks() -> tuple[float, float]:
+    """Seconds on the wall, and of CPU."""
+    used = os.times()
+    return time.perf_counter(), time.process_time() + used.children_user + used.children_system
+
+
 def timed(work: Callable[[], Result], tries: int = 1) -> Timed[Result]:
     """The fastest of `tries`. Load models and compile kernels first, on both sides."""
-
-    def clocks() -> tuple[float, float]:
-        used = os.times()
-        return time.perf_counter(), time.process_time() + used.children_user + used.children_system
 
     def once() -> Timed[Result]:
         before, result, after = clocks(), work(), clocks()

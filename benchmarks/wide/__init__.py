@@ -1,0 +1,1 @@
+"""Every public function, page, REST call and command, timed once on one input."""
