@@ -10,6 +10,7 @@ from benchmarks.workspace import Workspace
 STEPS = (
     "recordings",
     "kmeans",
+    "grouping",
     "warping",
     "apm",
     "table3",
