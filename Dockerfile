@@ -1,14 +1,16 @@
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 
 # The default is the CPU build of PyTorch. For a GPU: --build-arg TORCH_INDEX=https://pypi.org/simple
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 
-COPY constraints.txt /source/
-RUN pip install --no-cache-dir --constraint /source/constraints.txt --index-url "$TORCH_INDEX" torch
+RUN pip install --no-cache-dir --index-url "$TORCH_INDEX" torch
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
-    && rm -r /source \
+# pocketsphinx has no wheel for this Python, so it is compiled.
+RUN apt-get update && apt-get install -y --no-install-recommends build-essential \
+    && pip install --no-cache-dir /source \
+    && apt-get purge -y --auto-remove build-essential \
+    && rm -r /source /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home phonoscope \
     && install --directory --owner phonoscope --group phonoscope --mode 700 /data /cache
 

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 NPM_INSTALLED := node_modules/.package-lock.json
@@ -36,9 +36,10 @@ vendor: $(NPM_INSTALLED)
 		$(foreach subset,latin latin-ext greek,files/noto-sans-$(subset)-[46]00-normal.woff2) \
 		../../../static/vendor/noto-sans
 
-$(INSTALLED): pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+# uv unpacks PyTorch's gigabytes several times faster than pip.
+$(INSTALLED): pyproject.toml
+	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv; }
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
 	touch $@
 
 # Only the accessibility test needs npm, and skips without it.

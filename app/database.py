@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from filelock import FileLock
 from sqlalchemy import (
@@ -70,10 +70,7 @@ class Table(DeclarativeBase):
     )
 
 
-Row = TypeVar("Row", bound=Table)
-
-
-def get(db: Session, table: type[Row], key: int) -> Row:
+def get[Row: Table](db: Session, table: type[Row], key: int) -> Row:
     row = db.get(table, key) if 0 <= key < 2**31 else None
     if row is None:
         raise NotFound(f"there is no {table.__name__.lower()} {key}")

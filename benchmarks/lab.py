@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import ZipFile
 
 import httpx2
@@ -25,7 +25,6 @@ import yaml
 
 from benchmarks import servers
 
-Found = TypeVar("Found")
 DATABASES = ("sqlite", "postgresql")
 COMPOSE = Path(__file__).parents[1] / "docker-compose.yml"
 
@@ -184,7 +183,9 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def until(check: Callable[[], Found | None], seconds: float = 1200, pause: float = 0.2) -> Found:
+def until[Found](
+    check: Callable[[], Found | None], seconds: float = 1200, pause: float = 0.2
+) -> Found:
     deadline = time.monotonic() + seconds
     while not (found := check()):
         require(time.monotonic() < deadline, f"waited {seconds} s in vain")

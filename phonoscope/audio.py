@@ -40,7 +40,7 @@ class _Recording(NamedTuple):
 def _open(path: Path) -> Iterator[_Recording]:
     try:
         file = soundfile.SoundFile(path)
-    except (soundfile.LibsndfileError, TypeError):
+    except soundfile.LibsndfileError, TypeError:
         yield _decoded(path)
         return
 

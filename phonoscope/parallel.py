@@ -3,20 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from joblib import cpu_count
 
 from phonoscope.progress import Progress
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 # Each thread may hold a long utterance's activations; this bounds memory on large machines.
 MAX_THREADS = 8
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], stage: str, progress: Progress
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Few items run ahead, so stopping is prompt and memory flat."""

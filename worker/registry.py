@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -11,9 +11,6 @@ from app.jobs.broker import celery
 from app.jobs.lease import perform
 from app.jobs.work import Publish
 from phonoscope.progress import Progress
-
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
 
 # Held while a job or a shard runs.
 busy = threading.Lock()
@@ -33,7 +30,7 @@ def register_shards(task: errands.Task[Any, Any]) -> None:
     errands.known[task.kind] = task
 
 
-def register_short(
+def register_short[Request, Answer](
     kind: str, request: type[Request], answer: type[Answer], work: Callable[[Request], Answer]
 ) -> None:
     errands.known[kind] = errands.Task(kind, request, answer, lambda asked, _: work(asked))

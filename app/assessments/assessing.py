@@ -7,7 +7,7 @@ from app.assessments.assessor import Assessor
 from app.assessments.choices import chosen, provenance_of
 from app.assessments.listings import one_student, open_students
 from app.assessments.members import Members
-from app.assessments.records import Choices, PathRequest, Provenance, UtteranceResult
+from app.assessments.records import Choices, PathRequest, UtteranceResult
 from app.corpora.requests import Remarks
 from app.corpora.sources import make_aligner, remarks_on
 from app.database import reading

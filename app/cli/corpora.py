@@ -137,7 +137,7 @@ def _choices(typed: list[str] | None) -> dict[str, str]:
     return {name: role for name, _, role in (choice.rpartition("=") for choice in typed or ())}
 
 
-def remark_on(remarks: "Remarks") -> None:
+def remark_on(remarks: Remarks) -> None:
     for tier in remarks.tiers:
         use = "ignored" if tier.role == "ignore" else f"read as {tier.role}"
         remark(f"Tier {tier.name!r}: {use}" + f" of {tier.speaker}" * bool(tier.speaker))

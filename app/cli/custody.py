@@ -117,7 +117,7 @@ def clear(yes: Yes = False) -> None:
     remark("Done")
 
 
-def _remove(kind: "Kind", key: int, yes: bool) -> None:
+def _remove(kind: Kind, key: int, yes: bool) -> None:
     from app.custody import removing
 
     print(removing.remove(kind, key) if yes else removing.foresee(kind, key), flush=True)

@@ -141,7 +141,7 @@ def opened(source: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     try:
         archive = ZipFile(source)
         manifest = Manifest.model_validate_json(archive.read(MANIFEST))
-    except (BadZipFile, KeyError, ValidationError):
+    except BadZipFile, KeyError, ValidationError:
         raise PhonoscopeError(f"{source} is not a whole Phonoscope backup") from None
     with archive:
         yield archive, manifest

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.language.letters import letters
 from phonoscope.parallel import in_threads
 from phonoscope.progress import Progress
-
-Result = TypeVar("Result")
 
 _TEXTS_KEPT = 512
 
@@ -87,7 +84,7 @@ class Comparer:
         )
 
 
-def each_utterance(
+def each_utterance[Result](
     listing: Listing, work: Callable[[Utterance, str | None], Result], progress: Progress
 ) -> Iterator[tuple[Utterance, Result]]:
     """`work` is also told the speaker's gender. What it refuses is added to `listing.problems`."""

@@ -8,7 +8,7 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
@@ -26,16 +26,13 @@ from phonoscope.progress import Progress, unreported
 
 log = logging.getLogger(__name__)
 
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
-
 
 class Lost(Exception):
     """The work was cancelled, or given to another worker."""
 
 
 @dataclass(frozen=True)
-class Task(Generic[Request, Answer]):
+class Task[Request, Answer]:
     """A kind of errand. Its request and answer are of any types that pydantic reads from JSON."""
 
     kind: str
@@ -56,7 +53,7 @@ def to_json(value: object) -> str:
     return json.dumps(to_jsonable_python(value, by_alias=True))
 
 
-def from_json(text: str, kind: type[Answer]) -> Answer:
+def from_json[Answer](text: str, kind: type[Answer]) -> Answer:
     return TypeAdapter(kind).validate_json(text)
 
 
@@ -109,7 +106,7 @@ def run(errand_id: int, task: Task[Any, Any], progress: Progress) -> None:
             db.execute(held.values(finished=True, **outcome))
 
 
-def answer_of(errand_id: int, kind: type[Answer]) -> tuple[Answer] | None:
+def answer_of[Answer](errand_id: int, kind: type[Answer]) -> tuple[Answer] | None:
     """None until it is finished. Raises its failure."""
     with reading() as db:
         query = select(Errand.finished, Errand.error, Errand.answer)

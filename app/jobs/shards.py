@@ -8,7 +8,7 @@ shards outlive a killed attempt, and are deleted when the job stops.
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -19,8 +19,6 @@ from app.jobs.errands import Answer, Request, Task
 from app.jobs.tables import Errand, Job
 from phonoscope.progress import Progress
 
-Item = TypeVar("Item")
-
 # Some seconds of work: little to lose with a worker, and much beside the cost of a claim.
 UTTERANCES = 64
 _POLLING_SECONDS = 0.2
@@ -29,14 +27,14 @@ _POLLING_SECONDS = 0.2
 current_job: ContextVar[int | None] = ContextVar("current_job", default=None)
 
 
-def spread(
+def spread[Item](
     task: Task[list[Item], Answer], items: Sequence[Item], stage: str, progress: Progress
 ) -> Iterator[Answer]:
     """Cut `items` into shards, and yield each shard's answer in order."""
     return spread_as(task, list, items, stage, progress)
 
 
-def spread_as(
+def spread_as[Item](
     task: Task[Request, Answer],
     request_for: Callable[[Sequence[Item]], Request],
     items: Sequence[Item],

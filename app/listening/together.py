@@ -4,17 +4,13 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Generic, TypeVar
 
 from app.errors import Unavailable
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _LARGEST_GROUP = 500
 
 
-class Together(Generic[Item, Result]):
+class Together[Item, Result]:
     """A lone request waits for nothing, and one that waits holds none of the server's threads."""
 
     def __init__(self, write: Callable[[Sequence[Item]], Sequence[Result]]) -> None:

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from phonoscope.trainable.network import Network
 
 
-def default_model() -> "DefaultModel":
+def default_model() -> DefaultModel:
     _one_thread_an_utterance()
     return _loaded_default()
 
 
-def trained_network(model: ModelInfo) -> "Network":
+def trained_network(model: ModelInfo) -> Network:
     from safetensors.torch import load
 
     from phonoscope.acoustics.hardware import best_device
@@ -45,7 +45,7 @@ def ear_of(model: ModelInfo) -> Callable[[Samples], Told]:
 
 
 @cache
-def _loaded_default() -> "DefaultModel":
+def _loaded_default() -> DefaultModel:
     from phonoscope.acoustics.default_model import DefaultModel
 
     return DefaultModel(settings().encoder)

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 from sqlalchemy import ForeignKey
@@ -17,7 +17,6 @@ from phonoscope.phones import PhoneSet
 
 _FINDING = TypeAdapter(Finding)
 _load_table = lru_cache(maxsize=4)(token_table.load)
-Value = TypeVar("Value")
 
 
 @lru_cache(maxsize=16)
@@ -45,7 +44,7 @@ class Run(Table):
     corpus: Mapped[Corpus] = relationship(foreign_keys=[corpus_id])
     native: Mapped[Corpus | None] = relationship(foreign_keys=[native_id])
     posteriorgram_set: Mapped[PosteriorgramSet] = relationship()
-    clusters: Mapped[list["Cluster"]] = relationship(order_by="Cluster.number")
+    clusters: Mapped[list[Cluster]] = relationship(order_by="Cluster.number")
 
     @property
     def phone_set(self) -> PhoneSet:
@@ -63,7 +62,7 @@ class Run(Table):
     def findings(self) -> list[Finding]:
         return list(self.remembered("findings", lambda: [each.finding for each in self.clusters]))
 
-    def remembered(self, name: str, compute: Callable[[], Value]) -> Value:
+    def remembered[Value](self, name: str, compute: Callable[[], Value]) -> Value:
         """A run and its corpus never change, so what follows from them outlasts a request."""
         known = _memory(store.path_of("runs", self.tokens_key), self.id)
         if name not in known:

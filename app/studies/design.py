@@ -79,7 +79,7 @@ class Design(BaseModel):
     )
 
     @model_validator(mode="after")
-    def _pool_fills_a_batch(self) -> "Design":
+    def _pool_fills_a_batch(self) -> Design:
         if self.pool < self.clips_per_role:
             raise ValueError(
                 f"a pool of {self.pool} cannot fill a batch with {self.clips_per_role} clips a role"
@@ -91,7 +91,7 @@ class Design(BaseModel):
         """A change to any of these needs the clips cut again."""
         return self.pool, self.context, self.margin_ms, self.seed
 
-    def differs_only_in_entry(self, other: "Design") -> bool:
+    def differs_only_in_entry(self, other: Design) -> bool:
         """How listeners come and go plays no part in what they hear."""
         entry = {"open_link", "completion_code"}
         return self.model_dump(exclude=entry) == other.model_dump(exclude=entry)

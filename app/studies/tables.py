@@ -28,7 +28,7 @@ class Study(Table):
     withdrawals: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[CreatedAt]
 
-    candidates: Mapped[list["Candidate"]] = relationship(
+    candidates: Mapped[list[Candidate]] = relationship(
         order_by="Candidate.id", cascade="all, delete-orphan", passive_deletes=True
     )
 
@@ -53,7 +53,7 @@ class Candidate(Table):
     p2: Mapped[Json]
     notes: Mapped[list[Any]]
 
-    clips: Mapped[list["Clip"]] = relationship(
+    clips: Mapped[list[Clip]] = relationship(
         order_by="Clip.id",
         cascade="all, delete-orphan",
         passive_deletes=True,

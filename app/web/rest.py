@@ -1,14 +1,12 @@
 """What every REST list shares: pages."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
-
-Item = TypeVar("Item")
 
 
 class Record(BaseModel):
@@ -23,14 +21,14 @@ class Window(BaseModel):
 Paging = Annotated[Window, Query()]
 
 
-class Page(BaseModel, Generic[Item]):
+class Page[Item](BaseModel):
     items: list[Item]
     total: int
     offset: int
     limit: int
 
 
-def paged(
+def paged[Item](
     db: Session,
     query: Select[*tuple[Any, ...]],
     window: Window,
@@ -46,7 +44,7 @@ def paged(
     )
 
 
-def sliced(items: Sequence[Item], window: Window) -> Page[Item]:
+def sliced[Item](items: Sequence[Item], window: Window) -> Page[Item]:
     return Page(
         items=list(items[window.offset : window.offset + window.limit]),
         total=len(items),

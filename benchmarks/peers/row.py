@@ -4,9 +4,8 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
 HEADER = (
     "| Work | Phonoscope | Peers | Ratio | In CPU time | Target | Results |\n"
     "|---|---|---|---|---|---|---|"
@@ -14,7 +13,7 @@ HEADER = (
 
 
 @dataclass(frozen=True)
-class Timed(Generic[Result]):
+class Timed[Result]:
     result: Result
     seconds: float
     cpu_seconds: float  # of all threads, and of the child processes that have ended
@@ -26,7 +25,7 @@ def clocks() -> tuple[float, float]:
     return time.perf_counter(), time.process_time() + used.children_user + used.children_system
 
 
-def timed(work: Callable[[], Result], tries: int = 1) -> Timed[Result]:
+def timed[Result](work: Callable[[], Result], tries: int = 1) -> Timed[Result]:
     """The fastest of `tries`. Load models and compile kernels first, on both sides."""
 
     def once() -> Timed[Result]:

@@ -51,7 +51,7 @@ class Aligned:
     samples: audio.Samples
     alignment: Alignment
     posteriorgram: NDArray[np.float32] | None  # the default model's, where it knows the phone set
-    hearing: "Hearing | None"  # the encoder's pass, for whatever else reads it
+    hearing: Hearing | None  # the encoder's pass, for whatever else reads it
     channel: int | None = None  # None: the mean of all
     flaws: Sequence[str] = ()
     doubt: str = ""  # why the alignment, if there is one, must not be analysed
@@ -59,7 +59,7 @@ class Aligned:
 
 @dataclass
 class Aligner:
-    load_model: Callable[[], "DefaultModel"]
+    load_model: Callable[[], DefaultModel]
     lexicon: Lexicon = field(default_factory=Lexicon)
     given: Mapping[str, Mapping[int, Pronunciation]] = field(default_factory=dict)
     not_given: list[str] = field(default_factory=list)  # utterances that `given` lacks
@@ -137,7 +137,7 @@ class Aligner:
 
 def align_each(
     prompts: Sequence[Prompt],
-    load_model: Callable[[], "DefaultModel"],
+    load_model: Callable[[], DefaultModel],
     phone_set: PhoneSet,
     progress: Progress,
 ) -> Iterator[Aligned | str]:
@@ -160,7 +160,7 @@ def align_each(
     return in_threads(work, prompts, "Aligning", progress)
 
 
-def _align(prompt: Prompt, sound: Sound, model: "DefaultModel | None") -> Aligned:
+def _align(prompt: Prompt, sound: Sound, model: DefaultModel | None) -> Aligned:
     utterance = prompt.utterance
     seconds = sound.end - utterance.start
     labels = _own_labels(utterance.labels, seconds) if utterance.labels else []
@@ -191,7 +191,7 @@ def _align(prompt: Prompt, sound: Sound, model: "DefaultModel | None") -> Aligne
     return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
 
 
-def force(hearing: "Hearing", words: list[viterbi.Word], seconds: float) -> Alignment:
+def force(hearing: Hearing, words: list[viterbi.Word], seconds: float) -> Alignment:
     states = _states(hearing, seconds)
     alignment = viterbi.align(states, words)
     if viterbi.mismatch(states, alignment) > MAX_MISMATCH:
@@ -199,7 +199,7 @@ def force(hearing: "Hearing", words: list[viterbi.Word], seconds: float) -> Alig
     return alignment
 
 
-def _states(hearing: "Hearing", seconds: float) -> NDArray[np.float32]:
+def _states(hearing: Hearing, seconds: float) -> NDArray[np.float32]:
     return hearing.states()[: int(seconds / ALIGNER_STEP + 1e-6)]
 
 

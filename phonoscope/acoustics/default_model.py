@@ -21,7 +21,7 @@ class DefaultModel:
         self.heads = Heads().eval()
         self.heads.load_state_dict(load_file(weights))
 
-    def hear(self, samples: Samples) -> "Hearing":
+    def hear(self, samples: Samples) -> Hearing:
         return Hearing(self.heads, self.encoder(samples))
 
 

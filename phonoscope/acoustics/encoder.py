@@ -33,7 +33,7 @@ class Features(NamedTuple):
     for_aligner: torch.Tensor
     for_phones: torch.Tensor
 
-    def to(self, dtype: torch.dtype) -> "Features":
+    def to(self, dtype: torch.dtype) -> Features:
         return Features(*(layer.to(dtype) for layer in self))
 
 

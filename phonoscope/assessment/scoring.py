@@ -31,7 +31,7 @@ class Assessment:
         return self.word_risks >= FLAG_RISK
 
 
-def assess(hearing: "Hearing", alignment: Alignment) -> Assessment:
+def assess(hearing: Hearing, alignment: Alignment) -> Assessment:
     heard = segment_means(hearing.posteriorgram(alignment), alignment, FRAME_STEP)
     meant = heard[np.arange(len(heard)), [ARPABET.column(token.phone) for token in alignment]]
     risks = np.zeros(alignment[-1].word_index + 1, np.float32)

@@ -32,7 +32,7 @@ class Mixture:
         return save({name: np.ascontiguousarray(array) for name, array in asdict(self).items()})
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Mixture":
+    def from_bytes(cls, stored: bytes) -> Mixture:
         return cls(**load(stored))
 
 

@@ -60,7 +60,7 @@ class Svm:
         return save({f.name: np.array(getattr(self, f.name), order="C") for f in fields(self)})
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Svm":
+    def from_bytes(cls, stored: bytes) -> Svm:
         arrays = load(stored)
         return cls(**{name: a if a.ndim else a.item() for name, a in arrays.items()})  # type: ignore[arg-type]
 

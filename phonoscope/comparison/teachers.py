@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Interval
 from phonoscope.audio import Samples
 from phonoscope.language.lexicon import Lexicon
-
-Candidate = TypeVar("Candidate")
 
 MOST_TEACHERS = 8
 _GENDERS = dict.fromkeys(("f", "female", "woman", "girl"), "f") | dict.fromkeys(
@@ -40,7 +37,7 @@ class Teacher:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Teacher":
+    def from_bytes(cls, stored: bytes) -> Teacher:
         arrays = np.load(io.BytesIO(stored))
         name, words, synthetic = json.loads(arrays["about"].item())
         return cls(name, arrays["samples"].astype(np.float32), list(map(tuple, words)), synthetic)
@@ -52,7 +49,7 @@ def gender_of(attributes: Mapping[str, object]) -> str | None:
     return _GENDERS.get(str(next(given, "")).strip().lower())
 
 
-def matched(
+def matched[Candidate](
     candidates: Sequence[tuple[Candidate, str | None]], gender: str | None
 ) -> list[Candidate]:
     """Of (reading, gender) pairs for one text, those of the student's gender, or else all."""

@@ -25,10 +25,10 @@ class NBest:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> "NBest":
+    def __getitem__(self, rows: Any) -> NBest:
         return NBest(self.columns[rows], self.values[rows], self.width)
 
-    def top(self, n: int) -> "NBest":
+    def top(self, n: int) -> NBest:
         return NBest(self.columns[:, :n].copy(), self.values[:, :n].copy(), self.width)
 
     def column(self, column: int) -> NDArray[np.float32]:

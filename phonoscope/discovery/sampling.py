@@ -18,7 +18,7 @@ class Sample:
     weights: lloyd.Floats  # how many rows each stands for
     places: NDArray[np.int64]  # among all the rows
 
-    def reweighted(self, factors: NDArray[np.int64]) -> "Sample":
+    def reweighted(self, factors: NDArray[np.int64]) -> Sample:
         kept = np.flatnonzero(factors)
         weights = (self.weights * factors)[kept].astype(np.float32)
         return Sample(self.rows[kept], weights, self.places[kept])

@@ -45,7 +45,7 @@ class LearnerUnits(Units):
     central: NDArray[np.bool_]  # lies in the middle half of its token
     words: tuple[str, ...]
 
-    def take(self, chosen: NDArray[Any]) -> "LearnerUnits":
+    def take(self, chosen: NDArray[Any]) -> LearnerUnits:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(
             self, **{n: v[chosen] for n, v in values.items() if not isinstance(v, tuple)}

@@ -93,7 +93,7 @@ class TokenTable:
         near = np.flatnonzero(distances <= reach)
         return np.asarray(rows[near[np.argsort(distances[near], kind="stable")[:count]]])
 
-    def without(self, token_ids: Any) -> "TokenTable":
+    def without(self, token_ids: Any) -> TokenTable:
         """Speakers and words that are left with no token go too."""
         stays = ~np.isin(self.id, token_ids)
         new_row = np.cumsum(stays) - 1

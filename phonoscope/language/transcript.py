@@ -73,7 +73,7 @@ def _spell_number(match: re.Match[str]) -> str:
 
 
 @cache
-def _inflect() -> "inflect.engine":
+def _inflect() -> inflect.engine:
     import inflect  # Takes seconds to import, and most transcripts hold no digit.
 
     return inflect.engine()

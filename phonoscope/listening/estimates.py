@@ -55,7 +55,7 @@ class Estimate:
             1.0, max(p, (centre + half) / (1 + t * t / n))
         )
 
-    def projected(self, listeners: float, clips: float) -> "Estimate":
+    def projected(self, listeners: float, clips: float) -> Estimate:
         """The same value, had there been this many times the listeners and the clips."""
         variance = self.clip_variance / clips + (self.variance - self.clip_variance) / listeners
         return Estimate(
@@ -72,16 +72,16 @@ class Statistic:
     value: float
     terms: Floats  # (clips, choices): the share of the error that one such vote has
 
-    def __add__(self, other: "Statistic") -> "Statistic":
+    def __add__(self, other: Statistic) -> Statistic:
         return Statistic(self.value + other.value, self.terms + other.terms)
 
-    def __sub__(self, other: "Statistic") -> "Statistic":
+    def __sub__(self, other: Statistic) -> Statistic:
         return self + other * -1
 
-    def __mul__(self, factor: float) -> "Statistic":
+    def __mul__(self, factor: float) -> Statistic:
         return Statistic(self.value * factor, self.terms * factor)
 
-    def squared(self) -> "Statistic":
+    def squared(self) -> Statistic:
         return Statistic(self.value**2, self.terms * 2 * self.value)
 
 

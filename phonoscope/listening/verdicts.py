@@ -34,7 +34,7 @@ class Contrasts:
     ambiguity: Estimate  # how much less listeners agree on a candidate clip than on an anchor clip
     plainness: Estimate  # how far they are past halfway from clips all alike to the anchors
 
-    def projected(self, listeners: float, clips: float) -> "Contrasts":
+    def projected(self, listeners: float, clips: float) -> Contrasts:
         return Contrasts(
             *(getattr(self, field.name).projected(listeners, clips) for field in fields(self))
         )

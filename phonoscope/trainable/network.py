@@ -50,18 +50,16 @@ class Network(nn.Module):
         self.output = nn.Linear(units, len(phone_set.phones) * states)
 
     @classmethod
-    def seeded(
-        cls, recipe: Recipe, phone_set: PhoneSet, states: int = STATES_PER_PHONE
-    ) -> "Network":
+    def seeded(cls, recipe: Recipe, phone_set: PhoneSet, states: int = STATES_PER_PHONE) -> Network:
         """A new network to train, on the best device."""
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             return cls(recipe, phone_set, states).to(best_device())
 
-    def windows_of(self, utterances: Sequence[NDArray[np.float32]]) -> "Windows":
+    def windows_of(self, utterances: Sequence[NDArray[np.float32]]) -> Windows:
         return Windows([with_deltas(each) if self.kind == "dbn" else each for each in utterances])
 
-    def standardise_by(self, windows: "Windows") -> None:
+    def standardise_by(self, windows: Windows) -> None:
         self.scale.copy_(windows.features.std(dim=0).clamp(min=1e-3))
         if self.kind == "dbn":
             self.centre.copy_(windows.features.mean(dim=0))

@@ -45,6 +45,6 @@ def _only(now, then):
     if isinstance(now, dict) and isinstance(then, dict):
         return {name: _only(now[name], then[name]) for name in then if name in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(_only, now, then))
+        return list(map(_only, now, then, strict=False))
     # The last digits of a computed number depend on the processor.
     return pytest.approx(now) if isinstance(now, float) else now

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from app.experiments.scripting import experiment
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
@@ -24,7 +25,6 @@ from app import scripting
 from app.cli.main import cli
 from app.database import engine
 from app.demo.speech import synthesise_corpus
-from app.experiments.scripting import experiment
 from app.jobs import short
 from app.jobs.broker import celery
 from app.web.application import create_app
