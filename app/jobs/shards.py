@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from app.database import reading, writing
 from app.jobs import errands
-from app.jobs.errands import Answer, Request, Task
+from app.jobs.errands import Task
 from app.jobs.tables import Errand, Job
 from phonoscope.progress import Progress
 
@@ -27,14 +27,14 @@ _POLLING_SECONDS = 0.2
 current_job: ContextVar[int | None] = ContextVar("current_job", default=None)
 
 
-def spread[Item](
+def spread[Item, Answer](
     task: Task[list[Item], Answer], items: Sequence[Item], stage: str, progress: Progress
 ) -> Iterator[Answer]:
     """Cut `items` into shards, and yield each shard's answer in order."""
     return spread_as(task, list, items, stage, progress)
 
 
-def spread_as[Item](
+def spread_as[Item, Request, Answer](
     task: Task[Request, Answer],
     request_for: Callable[[Sequence[Item]], Request],
     items: Sequence[Item],

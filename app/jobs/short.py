@@ -12,7 +12,6 @@ from sqlalchemy import delete
 from app.database import now, reading, writing
 from app.errors import Unavailable
 from app.jobs import errands
-from app.jobs.errands import Answer
 from app.jobs.heartbeat import living_workers
 from app.jobs.tables import Errand
 
@@ -26,7 +25,7 @@ _places = threading.BoundedSemaphore(16)
 _IS_SHORT = Errand.job_id.is_(None)
 
 
-def ask(kind: str, request: object, answer: type[Answer]) -> Answer:
+def ask[Answer](kind: str, request: object, answer: type[Answer]) -> Answer:
     """Have a worker run the task of this kind, and wait. Its failure is raised here."""
     if not _places.acquire(timeout=1):
         raise Unavailable("too many requests are waiting for a worker; try again in a moment")
@@ -42,7 +41,7 @@ def ask(kind: str, request: object, answer: type[Answer]) -> Answer:
         _places.release()
 
 
-def _wait_for(errand_id: int, answer: type[Answer]) -> Answer:
+def _wait_for[Answer](errand_id: int, answer: type[Answer]) -> Answer:
     started = time.monotonic()
     while (found := errands.answer_of(errand_id, answer)) is None:
         waited = time.monotonic() - started
