@@ -1,6 +1,8 @@
 """The database: connections, transactions, and migration on first use."""
 
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
@@ -29,6 +31,8 @@ from app.settings import settings
 from phonoscope.errors import PhonoscopeError
 
 _BUSY_SECONDS = 60
+_MOMENT_SECONDS = 0.05
+_CHECKPOINT_TRIES = 20
 
 # The code checks and then writes, which is right only if writers take turns. SQLite makes them, and
 # on PostgreSQL these advisory locks do. A job's results and listeners' answers share no rows, so
@@ -103,9 +107,15 @@ def writing(lane: Lane = "all") -> Iterator[Session]:
 
 def forget_old_pages() -> None:
     """After erasing: SQLite's write-ahead log would keep what was deleted."""
-    if engine().name == "sqlite":
-        with closing(engine().raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if engine().name != "sqlite":
+        return
+    # While a checkpoint waits for a reader, such as a backup, it holds up every vote.
+    with closing(sqlite3.connect(str(engine().url.database), _MOMENT_SECONDS)) as connection:
+        for _ in range(_CHECKPOINT_TRIES):
+            is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:
+                return
+            time.sleep(_MOMENT_SECONDS)
 
 
 def _lock(connection: Connection, *keys: int) -> None:
@@ -139,9 +149,9 @@ def connect(url: str | URL, foreign_keys: bool, **options: Any) -> Engine:
             "isolation_level": "REPEATABLE READ",
             "pool_pre_ping": True,
             "json_serializer": dialects.to_strict_json,
-            "json_deserializer": dialects.from_strict_json,
         }
         url = url.update_query_dict({"connect_timeout": str(url.query.get("connect_timeout", 10))})
+    options["json_deserializer"] = dialects.from_strict_json  # A restore brings it to SQLite too.
     # Parameters in an error would carry listeners' keys into the log.
     made = create_engine(url, hide_parameters=True, **options)
     event.listen(made, "handle_error", dialects.explain_failure, retval=True)

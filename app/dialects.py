@@ -19,10 +19,13 @@ _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*"|NaN|-?Infinity')
 
 
 def to_strict_json(value: object) -> str:
-    try:
-        return json.dumps(value, allow_nan=False)
-    except ValueError:
-        return _STRING_OR_CONSTANT.sub(lambda m: _STAND_INS.get(m[0], m[0]), json.dumps(value))
+    return made_strict(json.dumps(value))
+
+
+def made_strict(text: str) -> str:
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return _STRING_OR_CONSTANT.sub(lambda m: _STAND_INS.get(m[0], m[0]), text)
 
 
 def from_strict_json(stored: str | bytes) -> object:

@@ -14,9 +14,11 @@ from app.corpora.requests import ImportRequest
 from app.corpora.tables import Corpus, Utterance
 from app.database import reading
 from app.errors import Conflict
+from phonoscope import audio
 from phonoscope.alignment import Alignment
 from phonoscope.corpus.listing import OVERRUN_SECONDS, Listing
 from phonoscope.corpus.listing import Utterance as Listed
+from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import PhoneSet
 
 _SAME_TIME = 0.001
@@ -74,7 +76,8 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
             row = by_name.get(name)
             is_stretch = listed.end is not None and row and row.speaker.name == listed.speaker
             if row and is_stretch and _is_same(listed, row, None):
-                yield row
+                if row.recording == key or _sounds_the_same(listed, row):
+                    yield row
         # A name can change with what else is imported beside the file.
         overlapping = [row for row in by_recording.get(key, ()) if _overlap(listed, row)]
         yield from (row for row in overlapping if row.name == listed.name)
@@ -82,11 +85,11 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
         if not (listed.timing and listed.timing.among_others):
             yield from (row for row in overlapping if _is_same(listed, row, None))
 
-    new = []
+    new, renamed = [], {}
     for listed in listing.utterances:
         try:
             earlier = next(earlier_rows(listed), None)
-        except OSError as error:
+        except (PhonoscopeError, OSError) as error:
             listing.reject(listed, error)
             continue
         namesake = by_name.get(listed.name)
@@ -97,6 +100,8 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
             new.append(replace(listed, name=earlier.name))
         elif earlier and _is_same(listed, earlier, tokens.get(earlier.id)):
             growth.unchanged += 1
+            if earlier.speaker.name != listed.speaker:
+                renamed.setdefault((earlier.speaker.name, listed.speaker), listed)
         elif earlier:
             listing.reject(
                 listed,
@@ -111,6 +116,12 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
             new.append(replace(listed, name=name))
         else:
             listing.reject(listed, "the corpus has other audio under that name; rename the file")
+    for (then, now), listed in renamed.items():
+        listing.reject(
+            listed,
+            f"the corpus has this audio of {now} under the speaker {then}, who keeps all of theirs;"
+            " to change speakers, import under another name",
+        )
     if new:
         require_same_kind(corpus, request, listing.phone_set)
     listing.utterances = new
@@ -120,6 +131,15 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
 def _overlap(listed: Listed, row: Utterance) -> bool:
     end = row.end if listed.end is None else min(listed.end, row.end)
     return end - max(listed.start, row.start) > _SAME_TIME
+
+
+def _sounds_the_same(listed: Listed, row: Utterance) -> bool:
+    """But for what an erasure has silenced."""
+    (given, _), (kept, _) = (
+        audio.read_channels(path, row.start, row.end) for path in (listed.recording, row.path)
+    )
+    # An MP3 file's samples depend slightly on where its decoding began.
+    return given.shape == kept.shape and bool(((abs(given - kept) < 1e-4) | (kept == 0)).all())
 
 
 def _is_same(listed: Listed, row: Utterance, tokens: Alignment | None) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from app import store
 from app.corpora.requests import ImportRequest, Remarks
 from app.models.loading import default_model
 from phonoscope.acoustics.aligner import Aligner
@@ -29,7 +30,8 @@ def make_aligner(lexicon: Path | None, pronunciations: Path | None) -> Aligner:
 def opened(request: ImportRequest) -> Iterator[Listing]:
     is_upload, path = request.upload is not None, request.path
     if is_upload and is_zip(path):
-        path = unpacked_beside(path)  # In the data folder, where every worker finds it.
+        # In the data folder, where every worker finds it.
+        path = unpacked_beside(path, keep_free=store.space().reserve)
     with open_corpus(path, is_upload, find_phone_set(request.phone_set), request.tiers) as listing:
         yield listing
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, NullPool
 
 from app.custody import rows
-from app.custody.folders import SHELVES, WORK_FOLDERS, files_in
+from app.custody.folders import SHELVES, WORK_FOLDERS, files_in, require_no_audio
 from app.custody.locks import files_in_use
 from app.database import connect, database_url, now
 from app.settings import settings
@@ -87,6 +87,8 @@ def _fill(archive: ZipFile, progress: Progress) -> Manifest:
             except FileNotFoundError:
                 raise _JobEnded from None
         last_ids = write_tables(archive, connection, progress)
+    if not any(last_ids.get(table) for table in ("corpora", "studies", "jobs")):
+        require_no_audio()
     # A file is stored before the row that names it, so all that those rows name are here by now.
     stored = [path for path in files_in(*SHELVES) if path.suffix != ".partial"]
     for done, path in enumerate(stored):

@@ -14,6 +14,7 @@ from sqlalchemy import (
     DateTime,
     LargeBinary,
     MetaData,
+    String,
     Table,
     Text,
     cast,
@@ -24,6 +25,8 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.dialects.postgresql import REGCLASS
+
+from app.dialects import made_strict
 
 # Their rows mean something only to the processes that are running.
 TRANSIENT = ("errands", "workers")
@@ -64,6 +67,10 @@ def load(
     batches = map(json.loads, lines)
     columns = [target.columns[name] for name in next(batches)]
     readers: dict[type, Callable[[str], object]] = _READERS | {JSON: edit_json}
+    if connection.dialect.name != "sqlite":
+        # PostgreSQL refuses NaN in JSON and NUL in text, both of which SQLite holds.
+        readers[JSON] = lambda record: made_strict(edit_json(record))
+        readers[String] = lambda written: written.replace("\0", "")
     read = {
         place: reader
         for place, each in enumerate(columns)

@@ -14,18 +14,16 @@ from app import store, uploads
 from app.assessments.tables import Assessment
 from app.corpora.service import aligned_utterances
 from app.corpora.tables import Corpus, Preview, Utterance
-from app.custody.folders import files_in
+from app.custody.folders import files_in, require_no_audio
 from app.custody.locks import files_to_ourselves
 from app.custody.plans import Consequences
 from app.database import reading, writing
 from app.detectors.tables import Detector
-from app.errors import Conflict
 from app.jobs.tables import Errand, Job
 from app.models import catalogue
 from app.models.tables import Model, PosteriorgramSet
 from app.phoneme_sets.tables import Labelling
 from app.runs.tables import Run
-from app.settings import settings
 from app.studies.tables import Clip, Study
 from app.web.formats import count
 
@@ -105,11 +103,8 @@ def clear(confirmed: bool) -> Consequences:
         with reading() as db:
             found = unused_files(db, caches=True)
             is_empty = not any(db.scalar(select(t.id).limit(1)) for t in (Corpus, Study, Job))
-        if is_empty and (found["recordings"] or found["clips"]):
-            raise Conflict(
-                f"{settings().home} holds audio, and the database no corpus, study or job; check"
-                " that PHONOSCOPE_DATABASE_URL is the service's"
-            )
+        if is_empty:
+            require_no_audio()
         goes = [
             f"{count(len(paths), 'file')} in {folder}"
             f" ({sum(path.stat().st_size for path in paths) / 1e6:,.1f} MB)"

@@ -61,6 +61,9 @@ async def _fields(request: Request) -> FormData:
 
 async def _upload(request: Request) -> AsyncIterator[Upload]:
     allow_upload(request)
+    # Before it is received, since the temporary folder may lie on the same disk.
+    if (size := int(request.headers.get("content-length", 0))) <= request.state.limit_mb * 2**20:
+        store.require_space(size)
     with uploads.new_upload() as name:
         saved: dict[str, list[Path]] = {}
         async with request.form(max_files=MAX_FILES) as form:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,16 +32,13 @@ _TIME = re.compile(
 
 def read_table(path: Path) -> Rows:
     """Empty if it is neither a manifest nor a table of speakers."""
-    by_id = _COLUMNS | {"speaker": [*_COLUMNS["speaker"], "id"]}
-    for required, aliases in (
-        (("file", "transcript"), _COLUMNS),
-        (("file", "speaker"), _COLUMNS),
-        (("speaker",), by_id),
-    ):
-        try:
-            return list(read_sheet(path, required, aliases))
-        except NoHeader:
-            continue
+    for required in (("file", "transcript"), ("file", "speaker")):
+        with suppress(NoHeader):
+            return list(read_sheet(path, required, _COLUMNS))
+    with suppress(NoHeader):
+        by_id = _COLUMNS | {"speaker": [*_COLUMNS["speaker"], "id"]}
+        # Beside a file, an id is the row's, and would make each recording a speaker.
+        return [row for row in read_sheet(path, ("speaker",), by_id) if "file" not in row[1]]
     return []
 
 
@@ -48,7 +46,34 @@ def is_manifest(rows: Rows) -> bool:
     return "file" in rows[0][1]
 
 
-def endings_of(recordings: Sequence[Path], listing: Listing) -> dict[str, list[Path]]:
+def utterances_in(
+    tables: Mapping[Path, Rows], recordings: Sequence[Path], listing: Listing
+) -> list[Utterance]:
+    """A name, speaker or transcript that no table gives is empty.
+
+    A row that stands twice, as in a workbook and the CSV file saved from it, counts once.
+    """
+    manifests = {path: rows for path, rows in tables.items() if is_manifest(rows)}
+    endings = _endings_of(recordings if manifests else [], listing)
+    said: list[Utterance] = []
+    named: dict[Path, Utterance] = {}  # by tables that only say who speaks
+    for path, rows in manifests.items():
+        for each in _utterances_in(path, rows, endings, listing):
+            if "transcript" in rows[0][1]:
+                said.append(each)
+            elif (first := named.setdefault(each.recording, each)).speaker != each.speaker:
+                recording = listing.shown(each.recording)
+                listing.report(path, f"an earlier table gives {recording} to {first.speaker}")
+    with_speakers = (
+        replace(each, speaker=each.speaker or named.get(each.recording, each).speaker)
+        for each in said
+    )
+    transcribed = {each.recording for each in said}
+    rest = (each for recording, each in named.items() if recording not in transcribed)
+    return [*dict.fromkeys(with_speakers), *rest]
+
+
+def _endings_of(recordings: Sequence[Path], listing: Listing) -> dict[str, list[Path]]:
     """Tables often leave out the folder of the clips, or their extension."""
     endings = defaultdict(list)
     for recording in recordings:
@@ -59,10 +84,9 @@ def endings_of(recordings: Sequence[Path], listing: Listing) -> dict[str, list[P
     return endings
 
 
-def utterances_in(
+def _utterances_in(
     path: Path, rows: Rows, endings: Mapping[str, list[Path]], listing: Listing
 ) -> list[Utterance]:
-    """A name, speaker or transcript that the table does not give is empty."""
     has_transcripts, utterances = "transcript" in rows[0][1], []
     found = listing.locate((row["file"] for _, row in rows), path.parent)
     for where, row in rows:
@@ -84,7 +108,7 @@ def utterances_in(
 
 
 def _with_ends(path: Path, utterances: list[Utterance], listing: Listing) -> list[Utterance]:
-    """Rows that share a recording cannot all run to its end. One row twice is reported later."""
+    """Rows that share a recording cannot all run to its end."""
     endless = Counter(
         recording
         for recording, _, _ in {

@@ -15,7 +15,10 @@ Reading = dict[str, str]
 # look familiar.
 _ENOUGH = 0.8
 _NOISES = PAUSE_LABELS | {"ns", "lg", "br", "cg", "ls", "laugh", "noise", "silence", "!sil"}
-_MARKER = re.compile(r"\[.+\]|<.+>|\{.+\}|!(enter|exit)|(sil|spn|nsn)_[bies]")
+# Markers and nothing else: "[laugh] yes [cough]" is speech.
+_MARKER = re.compile(
+    r"((\[[^\]]++\]++|<[^>]++>++|\{[^}]++\}++)\s*+)++|!(enter|exit)|(sil|spn|nsn)_[bies]"
+)
 # L2-ARCTIC's annotators write CANONICAL,HEARD,KIND.
 _ERROR_TAG = re.compile(r"\s*,[^,]*,\s*[sad]\s*$", re.IGNORECASE)
 _FINE_DETAIL = re.compile("[ˈˌːˑʰʲʷ\u0329\u032a\u032f\u035c\u0361]")

@@ -27,6 +27,14 @@ _PATTERNS = [
     for shape in _SHAPES
     for role, names in _NAMES.items()
 ]
+# In "target phones" and "orthographic transcription" these name no speaker. Of tiers with one role
+# the plainest name is read, and what was meant before what was heard.
+_MEANT = (
+    "orthographic|ortho|english|target|canonical|intended|expected|reference|corrected|manual"
+    "|aligned|mfa|auto|automatic|level|tier"
+)
+_HEARD = "actual|reali[sz]ed|produced|spoken|heard|perceived|phonetic|phonemic|ipa"
+_QUALIFIERS = [re.compile(rf"\b({names})\b", re.IGNORECASE) for names in (_MEANT, _HEARD)]
 _LONGEST_MEAN_PHONE = 0.3
 
 
@@ -68,7 +76,8 @@ def uses_of(tiers: Sequence[Tier], chosen: Mapping[str, str]) -> list[Use]:
         if at not in picked
     )
     taken = Counter(picked.values())
-    for at, (tier, use) in enumerate(zip(tiers, uses, strict=True)):
+    for at in sorted(range(len(tiers)), key=lambda at: _rank(tiers[at].name)):
+        tier, use = tiers[at], uses[at]
         if choice := picked.get(at):
             # Two tiers chosen as words are two speakers' words.
             is_one_of_several = taken[choice] > 1 and choice.role != "ignore"
@@ -87,8 +96,18 @@ def _by_name(tier: Tier) -> Use:
         return Use("ignore")
     for role, pattern in _PATTERNS:
         if match := pattern.fullmatch(name[:200]):
-            return Use(role, "" if role == "ignore" else tier.speaker or match[1].strip())
+            return Use(role, "" if role == "ignore" else tier.speaker or _speaker_in(match[1]))
     return Use("ignore") if tier.dependent else Use("utterances", tier.speaker or name, True)
+
+
+def _speaker_in(rest: str) -> str:
+    """From what a tier's name holds beside its role."""
+    rest = rest.strip()
+    return "" if any(each.fullmatch(rest) for each in _QUALIFIERS) else rest
+
+
+def _rank(name: str) -> list[bool]:
+    return [bool(each.search(name.replace("_", " "))) for each in reversed(_QUALIFIERS)]
 
 
 def _as_chosen(tier: Tier, named: Use, choice: Use) -> Use:

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +24,7 @@ _DOCUMENTATION = re.compile(
     r".*\.(txt|lab)",
     re.IGNORECASE,
 )
+_UNDECODED = re.compile("[\udc80-\udcff]")
 Tables = dict[Path, manifests.Rows]
 
 
@@ -121,7 +122,9 @@ def _walk(root: Path, listing: Listing) -> Iterator[Path]:
         for name in sorted(names):
             if name.startswith((".", "~$")) or name == "__MACOSX":
                 continue
-            if listing.may_read(Path(folder, name)):
+            if _UNDECODED.search(name):
+                listing.report(Path(folder, name), "its name is not in UTF-8; rename it")
+            elif listing.may_read(Path(folder, name)):
                 yield name
             else:
                 listing.report(Path(folder, name), "it is a link that leads out of the upload")
@@ -151,13 +154,7 @@ def _read_recordings(
     files: list[Path], wanted: list[Path], tables: Tables, listing: Listing
 ) -> None:
     from_kaldi, listing.utterances = listing.utterances, []
-    endings = manifests.endings_of(list(filter(_is_audio, files)) if tables else [], listing)
-    rows = [
-        utterance
-        for table, rows in tables.items()
-        if manifests.is_manifest(rows)
-        for utterance in manifests.utterances_in(table, rows, endings, listing)
-    ]
+    rows = manifests.utterances_in(tables, list(filter(_is_audio, files)), listing)
     loose = [file for file in wanted if _is_audio(file) and file not in listing.claimed]
     recordings = list(dict.fromkeys([*loose, *(row.recording for row in rows)]))
     listing.claimed.update(loose)
@@ -170,6 +167,7 @@ def _read_recordings(
             listing.utterances += folders.annotated(
                 by_folder[recording], beside, listing, in_folders
             )
+    _warn_of_shared_names(by_folder, listing)
     stretches = Counter(row.recording for row in rows)
     for row in rows:
         default, is_part = by_folder[row.recording], stretches[row.recording] > 1
@@ -178,6 +176,9 @@ def _read_recordings(
         with _reported(row.recording, listing):
             if is_part or row.start or row.end:
                 listing.utterances.append(whole)
+                for file in sorted(set(beside.namesakes(row.recording)) - listing.claimed):
+                    listing.claimed.add(file)
+                    listing.report(file, "it is not read, since a manifest divides its recording")
             else:
                 listing.utterances += folders.annotated(whole, beside, listing, True)
     for whole in from_kaldi:
@@ -186,6 +187,22 @@ def _read_recordings(
         with _reported(whole.recording, listing):
             listing.utterances += folders.divided(whole, tiers, listing, True) if tiers else [whole]
     beside.report_unused()
+
+
+def _warn_of_shared_names(by_folder: Mapping[Path, Utterance], listing: Listing) -> None:
+    """Only the user knows whether the tier "Child" is one child."""
+    found: dict[str, dict[str, Path]] = defaultdict(dict)
+    of_tiers = {use.speaker for use in listing.tiers.values()}
+    for each in listing.utterances:
+        if each.speaker in of_tiers:
+            found[each.speaker][by_folder[each.recording].speaker] = each.recording
+    for speaker, recordings in found.items():
+        if len(recordings) > 1:
+            listing.warn(
+                min(recordings.values()),
+                f"tiers in {len(recordings)} folders name the speaker {speaker}, who counts as one"
+                " person; if they are several, give their tiers different names",
+            )
 
 
 def _account_for(files: list[Path], listing: Listing) -> None:

@@ -1,3 +1,4 @@
+import os
 import unicodedata
 
 import numpy as np
@@ -82,6 +83,44 @@ def test_tiers_with_unknown_names_are_speakers_until_the_user_says_otherwise(tmp
         scan(tmp_path, tiers={"C": "words"})
 
 
+@pytest.mark.parametrize("said", ["[laugh] yes [cough]", "<s> yes </s>", "{NS} yes {LG}"])
+def test_speech_between_two_markers_is_no_pause(tmp_path, said):
+    turns = [(0, 1, said), (1, 2, "[laugh] <unk>"), (2, 3, "no")]
+    write_files(tmp_path, {"a.wav": WAV, "a.TextGrid": textgrid({"text": turns})})
+    assert [u.transcript for u in scan(tmp_path).utterances] == [said, "no"]
+
+
+@pytest.mark.parametrize(
+    "tiers",
+    [
+        {"words": WORDS, "target phones": phones()},
+        {"actual_phones": phones("s iy s eh t"), "target_phones": phones(), "word-level": WORDS},
+        {"Phonetic transcription": [(0, 1, "si sɛt")], "phones": phones()}
+        | {"Orthographic transcription": [(0, 1, "she sat")]},
+    ],
+)
+def test_a_word_that_describes_a_tier_is_no_speaker(tmp_path, tiers):
+    files = {f"{s}/a.wav": WAV for s in "xy"} | {f"{s}/a.TextGrid": textgrid(tiers) for s in "xy"}
+    found = scan(write_files(tmp_path, files)).utterances
+    assert [(u.speaker, u.transcript, tokens(u)) for u in found] == [
+        (speaker, "she sat", phones()) for speaker in "xy"
+    ]
+
+
+def test_a_tiers_speaker_in_several_folders_is_pointed_out(tmp_path):
+    files = {f"{s}/a.TextGrid": textgrid({"Child": WORDS, s: WORDS}) for s in "xy"}
+    (warning,) = scan(write_files(tmp_path, files | {f"{s}/a.wav": WAV for s in "xy"})).warnings
+    assert "2 folders name the speaker Child" in warning.reason
+
+
+def test_a_name_in_another_encoding_costs_only_its_own_file(tmp_path):
+    stems = ("a", os.fsdecode("Léa".encode("latin-1")))
+    write_files(tmp_path, {f"{s}.wav": WAV for s in stems} | {f"{s}.txt": "one" for s in stems})
+    listing = scan(tmp_path)
+    assert [u.name for u in listing.utterances] == ["a"]
+    assert "L?a.wav: its name is not in UTF-8" in reasons(listing)
+
+
 def test_a_long_recording_with_only_words_is_cut_between_them(tmp_path):
     words = [(at / 2, at / 2 + 0.4, f"w{at}") for at in range(7200)]
     files = {"a.wav": tone(10, 3600, rate=100), "a.ctm": ctm("a", words)}
@@ -153,6 +192,30 @@ def test_a_table_of_measurements_only_says_who_speaks(tmp_path):
     table = "file,speaker,start,end,f1\na.wav,Ann,0.1,0.2,500\na.wav,Ann,0.3,0.4,700\n"
     listing = scan(write_files(tmp_path, {"a.wav": WAV, "a.txt": "one", "vowels.csv": table}))
     assert spans(listing) == [("Ann", 0, None, "one")]
+
+
+def test_a_tables_row_numbers_are_not_speakers(tmp_path):
+    files = {f"ann/{n}.wav": WAV for n in "ab"} | {f"ann/{n}.txt": n for n in "ab"}
+    listing = scan(write_files(tmp_path, files | {"snr.csv": "id,file,snr\n1,a,30\n2,b,20\n"}))
+    assert listed(listing) == [("a", "ann", "a"), ("b", "ann", "b")]
+    assert listing.other_files == ["snr.csv"]
+
+
+def test_several_tables_of_the_same_recordings_add_up(tmp_path):
+    tables = {
+        "m.csv": "file,text\na,one\n",
+        "m.xlsx": workbook([["file", "text"], ["a", "one"]]),
+        "consonants.csv": "file,speaker\na,Ann\nb,Bo\n",
+        "vowels.csv": "file,speaker\na,Ann\nb,Cy\n",
+    }
+    listing = scan(write_files(tmp_path, tables | {"a.wav": WAV, "b.wav": WAV, "b.txt": "two"}))
+    assert listed(listing) == [("a", "Ann", "one"), ("b", "Bo", "two")]
+    assert reasons(listing) == "vowels.csv: an earlier table gives b.wav to Bo"
+
+
+def test_an_annotation_that_a_manifest_overrides_is_named(tmp_path):
+    files = {"a.wav": WAV, "a.TextGrid": textgrid(PLAIN), "m.csv": "file,text,start,end\na,x,1,2\n"}
+    assert reasons(scan(write_files(tmp_path, files))).startswith("a.TextGrid: it is not read")
 
 
 def test_a_speaker_table_finds_speakers_whose_zeros_a_spreadsheet_dropped(tmp_path):

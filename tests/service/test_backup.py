@@ -1,5 +1,7 @@
 import json
+import math
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import select
@@ -70,6 +72,46 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_vote(api, tmp_path):
         assert db.scalar(select(Listener.answered)) == 2
 
 
+@pytest.mark.only_on("sqlite")
+def test_what_only_sqlite_can_hold_goes_to_postgresql_and_back(api, tmp_path, new_postgresql):
+    with writing() as db:
+        db.add(Job(kind="import", title="a\0b", request={"n": [math.nan, math.inf, "NaN"]}))
+    phonoscope("backup", tmp_path / "b.zip")
+    for step, url in enumerate((new_postgresql(), "")):
+        with data_folder(tmp_path / f"home-{step}", url):
+            phonoscope("restore", tmp_path / "b.zip")
+            with reading() as db:
+                job = db.get(Job, 1)
+            assert (job.title, str(job.request)) == ("ab", "{'n': [nan, inf, 'NaN']}")
+            phonoscope("backup", tmp_path / "b.zip")
+
+
+def test_a_withdrawal_does_not_wait_for_a_backup_with_the_votes_behind_it(api, tmp_path):
+    study = tone_study(api)
+    leaving, staying = (listeners.Listener(api, study).vote() for _ in range(2))
+
+    def meanwhile(stage, done, total):
+        if (stage, done) == ("Copying tables", 0):
+            # Only a deadlock takes this long: the backup goes on once this returns.
+            pool.submit(enrolment.withdraw, leaving.screen["key"]).result(timeout=30)
+            staying.vote()
+
+    with ThreadPoolExecutor() as pool:
+        backup.back_up(tmp_path / "b.zip", meanwhile)
+    assert len(listeners.votes_of(api, study)) == 2
+
+
+def test_a_database_that_is_not_the_folders_does_not_replace_a_backup(api, home, tmp_path):
+    tone_study(api)
+    phonoscope("backup", tmp_path / "b.zip")
+    before = contents(tmp_path / "b.zip")
+    with data_folder(home, f"sqlite:///{tmp_path / 'other.db'}"):
+        new_token()
+        with pytest.raises(Conflict, match="PHONOSCOPE_DATABASE_URL"):
+            phonoscope("backup", tmp_path / "b.zip")
+    assert contents(tmp_path / "b.zip") == before
+
+
 def test_data_is_replaced_only_when_asked_and_then_wholly(application, api, tmp_path):
     phonoscope("backup", tmp_path / "empty.zip")
     tone_study(api)
@@ -116,7 +158,7 @@ def test_a_backup_starts_again_if_a_job_ends_and_takes_its_upload(tmp_path, monk
 @pytest.mark.parametrize("harm", ["cut", "flipped", "climbing", "newer"])
 def test_a_bad_backup_is_refused_and_changes_nothing(api, home, tmp_path, harm):
     file = tmp_path / "b.zip"
-    store.put_bytes("clips", b"a stored file")
+    store.put_bytes("runs", b"a stored file")
     manifest = backup.back_up(file, unreported).model_dump(mode="json")
     tone_study(api)
     stored = set(files_in(*FOLDERS))

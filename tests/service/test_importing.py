@@ -1,4 +1,6 @@
 import json
+import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,13 +8,16 @@ import soundfile
 from sqlalchemy import select
 
 from app import scripting
+from app.corpora.growth import keep_what_is_new
 from app.corpora.importing import import_corpus
 from app.corpora.previewing import preview_upload
 from app.corpora.requests import ImportRequest, PreviewRequest
 from app.corpora.tables import Token, Utterance
+from app.custody import removing
 from app.database import reading
 from app.errors import Conflict
 from app.jobs.lease import perform
+from phonoscope.corpus.scan import scan
 from phonoscope.errors import PhonoscopeError
 from tests.annotation_files import textgrid
 from tests.helpers import answer, phonoscope, tone, write_files, zipped
@@ -70,6 +75,31 @@ def test_importing_again_adds_only_what_is_new(said, tmp_path):
     assert "with other words" in changed["ann/a.flac"]
     assert "other audio under that name" in changed["bo/a.flac"]
     assert stored() == both
+
+
+def test_importing_again_tells_new_audio_from_an_erasure(tmp_path):
+    def import_with(pitch):
+        tiers = {"Ann - phones": [(0.1, 0.4, "s")], "Bo - phones": [(0.6, 0.9, "z")]}
+        files = {"a.wav": tone(pitch, 1), "a.TextGrid": textgrid(tiers)}
+        listing = scan(write_files(tmp_path, files))
+        return keep_what_is_new(listing, ImportRequest(path=tmp_path, name="x")), listing
+
+    import_with(440)
+    scripting.import_corpus(tmp_path, "x")
+    removing.remove("speakers", 2)
+    growth, listing = import_with(440)
+    assert (growth.unchanged, listing.problems) == (1, [])
+    growth, listing = import_with(880)
+    assert growth.unchanged == 0
+    assert "other audio under that name" in listing.problems[0].reason
+
+
+def test_importing_again_under_another_speaker_says_who_keeps_the_audio(tmp_path):
+    files = {"a.wav": tone(440, 1), "a.TextGrid": textgrid({"phones": [(0.1, 0.4, "s")]})}
+    scripting.import_corpus(write_files(tmp_path / "all", files), "x")
+    again = scripting.import_corpus(write_files(tmp_path / "ann", files), "x")
+    assert (again.added, again.already_imported) == (0, 1)
+    assert "of ann under the speaker all" in again.problems[0].reason
 
 
 def test_native_speech_cannot_be_added_to_learners(said, tmp_path):
@@ -154,6 +184,15 @@ def test_an_upload_cannot_import_the_servers_own_files(api, said, tmp_path):
     job = answer(api.post("corpora", data={"name": "x"}, files={"files": ("m.csv", table)}))
     assert "is missing" in finished(api, job)["error"]
     assert stored() == []
+
+
+def test_an_upload_leaves_room_for_votes(api, monkeypatch):
+    archive = zipped({"a.wav": bytes(2000)})
+    job = answer(api.post("corpora", data={"name": "x"}, files={"files": ("c.zip", archive)}))
+    disk = SimpleNamespace(total=10**11, free=200 * 2**20 + 1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: disk)
+    assert "the disk has room for" in finished(api, job)["error"]
+    assert api.post("corpora", content=archive).status_code == 503  # Unread, or it would be 422.
 
 
 def test_a_discarded_upload_leaves_no_file(api, home):
