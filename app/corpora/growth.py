@@ -73,11 +73,11 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
         key = digest(listed.recording)
         for name in (listed.name, f"{listed.speaker}-{listed.name}"):
             # Erasing one speaker of a recording changes its key for the others.
-            row = by_name.get(name)
-            is_stretch = listed.end is not None and row and row.speaker.name == listed.speaker
-            if row and is_stretch and _is_same(listed, row, None):
-                if row.recording == key or _sounds_the_same(listed, row):
-                    yield row
+            if (row := by_name.get(name)) is None or row.speaker.name != listed.speaker:
+                continue
+            is_same_stretch = listed.end is not None and _is_same(listed, row, None)
+            if is_same_stretch and (row.recording == key or _sounds_the_same(listed, row)):
+                yield row
         # A name can change with what else is imported beside the file.
         overlapping = [row for row in by_recording.get(key, ()) if _overlap(listed, row)]
         yield from (row for row in overlapping if row.name == listed.name)

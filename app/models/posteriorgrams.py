@@ -85,7 +85,7 @@ def posteriorgrams(
         if model.kind == "external":
             raise PhonoscopeError(
                 f"{missing[0][1].utterance.name} has no posteriorgram of {model.name};"
-                " bring it with `phonoscope posteriorgrams`"
+                " bring all of the corpus's with `phonoscope posteriorgrams`, under a new name"
             )
         shard_of = partial(_shard_of, model)
         list(shards.spread_as(COMPUTING, shard_of, missing, _STAGE, progress))
