@@ -110,7 +110,9 @@ def forget_old_pages() -> None:
     if engine().name != "sqlite":
         return
     # While a checkpoint waits for a reader, such as a backup, it holds up every vote.
-    with closing(sqlite3.connect(str(engine().url.database), _MOMENT_SECONDS)) as connection:
+    with closing(
+        sqlite3.connect(str(engine().url.database), timeout=_MOMENT_SECONDS)
+    ) as connection:
         for _ in range(_CHECKPOINT_TRIES):
             is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -73,6 +74,7 @@ def scan(
 
     _account_for(wanted, listing)
     _make_names_unique(listing)
+    _warn_of_like_names(listing)
     manifests.note_speakers(tables, listing)
     found = sorted({use.name for use in listing.tiers.values()})
     if unknown := sorted(chosen.keys() - found):
@@ -203,6 +205,15 @@ def _warn_of_shared_names(by_folder: Mapping[Path, Utterance], listing: Listing)
                 f"tiers in {len(recordings)} folders name the speaker {speaker}, who counts as one"
                 " person; if they are several, give their tiers different names",
             )
+
+
+def _warn_of_like_names(listing: Listing) -> None:
+    """One person typed in two ways would count twice, and be only half erased."""
+    spelt: dict[str, str] = {}
+    for speaker, recording in {u.speaker: u.recording for u in listing.utterances}.items():
+        key = unicodedata.normalize("NFKC", speaker).casefold().strip(" .")
+        if (first := spelt.setdefault(key, speaker)) != speaker:
+            listing.warn(recording, f"{first!r} and {speaker!r} count as two speakers")
 
 
 def _account_for(files: list[Path], listing: Listing) -> None:

@@ -201,6 +201,12 @@ def test_a_tables_row_numbers_are_not_speakers(tmp_path):
     assert listing.other_files == ["snr.csv"]
 
 
+def test_a_speaker_typed_in_two_ways_is_pointed_out(tmp_path):
+    files = {"a.wav": WAV, "b.wav": WAV, "m.csv": "file,speaker,text\na,Bo,one\nb,BO.,two\n"}
+    (warning,) = scan(write_files(tmp_path, files)).warnings
+    assert warning.reason == "'Bo' and 'BO.' count as two speakers"
+
+
 def test_several_tables_of_the_same_recordings_add_up(tmp_path):
     tables = {
         "m.csv": "file,text\na,one\n",

@@ -11,7 +11,7 @@ from app.corpora.requests import ImportRequest
 from app.custody import backup
 from app.custody.folders import FOLDERS, files_in
 from app.custody.locks import files_in_use, files_to_ourselves
-from app.database import reading, writing
+from app.database import engine, reading, writing
 from app.errors import Conflict
 from app.jobs import service as jobs
 from app.jobs.tables import Job
@@ -43,6 +43,7 @@ def test_everything_goes_to_postgresql_and_back_and_no_id_is_given_twice(
     application, tmp_path, new_postgresql
 ):
     api, record = open_first_release(application, tmp_path)
+    engine()  # It migrates, which a backup does not.
     phonoscope("backup", tmp_path / "0.zip")
     for step, url in enumerate((new_postgresql(), "")):
         with data_folder(tmp_path / f"home-{step}", url):
