@@ -28,6 +28,7 @@ _SAME_TIME = 0.001
 class Growth:
     last_utterance: int | None = None  # the corpus's latest, when it was compared
     unchanged: int = 0
+    changed: int = 0  # they are reported, and stay as they were
     # Utterances without tokens are tried again. By name, the row that each would replace.
     retried: dict[str, Utterance] = field(default_factory=dict)
 
@@ -103,6 +104,7 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
             if earlier.speaker.name != listed.speaker:
                 renamed.setdefault((earlier.speaker.name, listed.speaker), listed)
         elif earlier:
+            growth.changed += 1
             listing.reject(
                 listed,
                 f"the corpus has this audio as {earlier.name}, with other words, phones or times,"
@@ -115,6 +117,7 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
         ):
             new.append(replace(listed, name=name))
         else:
+            growth.changed += 1
             listing.reject(listed, "the corpus has other audio under that name; rename the file")
     for (then, now), listed in renamed.items():
         listing.reject(

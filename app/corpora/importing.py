@@ -46,7 +46,7 @@ def import_corpus(request: ImportRequest, progress: Progress) -> Publish:
         aligned = _aligned(listing, aligner, request, progress)
     kept = [new for new in aligned if not _is_as_before(new, before)]
     unchanged = before.unchanged + len(aligned) - len(kept)
-    if not (kept or unchanged):
+    if not (kept or unchanged or before.changed):
         raise nothing_usable(listing)
     remarks, provenance = remarks_on(listing, aligner, unchanged), _provenance(request)
 

@@ -74,7 +74,10 @@ def annotated(
     sources += [*(_read(file, recording) for file in companions.levels(recording)), *entries]
     if not any(isinstance(source, list) for source in sources):
         if not texts:
-            raise PhonoscopeError("no transcript or annotation of the same name lies beside it")
+            raise PhonoscopeError(
+                "no transcript or annotation of the same name lies beside it, and no table's column"
+                " transcript gives one"
+            )
         return [whole]
     tiers = [tier for source in sources if isinstance(source, list) for tier in source]
     return divided(whole, tiers, listing, has_speaker)
