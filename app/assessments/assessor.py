@@ -48,7 +48,7 @@ class Assessor:
             yield self._result(aligned)
 
     def _result(self, aligned: Aligned) -> UtteranceResult:
-        assessment, tokens = scored(aligned), aligned.alignment
+        assessment, tokens, source = scored(aligned), aligned.alignment, aligned.utterance
         heard = assessment.heard_as
         if self._members:
             between = self._members.heard_in(aligned)
@@ -67,8 +67,8 @@ class Assessor:
                 PhoneResult(
                     phone_index=tokens[at].phone_index,
                     phone=tokens[at].phone,
-                    start=round(tokens[at].start, 6),
-                    end=round(tokens[at].end, 6),
+                    start=round(source.start + tokens[at].start, 6),
+                    end=round(source.start + tokens[at].end, 6),
                     score=round(float(assessment.scores[at]), _DECIMALS),
                     heard_as=heard[at],
                     mispronounced=phone_flags[at],
@@ -86,5 +86,4 @@ class Assessor:
                     phones=phones,
                 )
             )
-        source = aligned.utterance
         return UtteranceResult(utterance=source.name, speaker=source.speaker, words=words)

@@ -121,8 +121,8 @@ def detect(
                 WordResult(
                     word_index=at,
                     word=word,
-                    start=start,
-                    end=end,
+                    start=round(utterance.start + start, 6),
+                    end=round(utterance.start + end, 6),
                     mispronounced=flags[at],
                     phones=[],
                 )
