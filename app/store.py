@@ -64,6 +64,13 @@ def path_of(shelf: Shelf, key: str) -> Path:
     return settings().home / shelf / key[:2] / key
 
 
+def checkpoint_of(*inputs: object) -> Path:
+    """Where interrupted work keeps its state. Other `inputs` must never go on from it."""
+    folder = settings().home / "checkpoints"
+    folder.mkdir(exist_ok=True)
+    return folder / key_of(*inputs)
+
+
 def put_bytes(shelf: Shelf, content: bytes) -> str:
     key = hashlib.sha256(content).hexdigest()
     if not path_of(shelf, key).exists():

@@ -16,7 +16,6 @@ from app.experiments.tables import Experiment
 from app.jobs.work import Publish
 from app.models.service import trainable_phones
 from app.provenance import versions
-from app.settings import settings
 from phonoscope.assessment.labels import read_labels
 from phonoscope.comparison.design import PAPER_PHONES, Design, Material, Student
 from phonoscope.comparison.results import summarise
@@ -34,9 +33,7 @@ def run_experiment(request: ExperimentRequest, progress: Progress) -> Publish:
     material = gatherer.material(progress)
     from phonoscope.comparison import experiment
 
-    key = store.key_of(gatherer.fingerprint, design.model_dump(exclude={"shares"}))
-    stages = settings().home / "checkpoints" / key
-    stages.parent.mkdir(exist_ok=True)
+    stages = store.checkpoint_of(gatherer.fingerprint, design.model_dump(exclude={"shares"}))
     outcomes = experiment.run(material, design, stages, progress)
     results = summarise(outcomes, material.test, design.seed)
     report = ExperimentReport(
@@ -53,7 +50,7 @@ def run_experiment(request: ExperimentRequest, progress: Progress) -> Publish:
     report.departures = _departures(report, len(phone_set.phones))
 
     def forget_stages(_: Session) -> None:
-        for file in stages.parent.glob(f"{key}-*"):
+        for file in stages.parent.glob(f"{stages.name}-*"):
             file.unlink(missing_ok=True)
 
     def publish(db: Session) -> int:

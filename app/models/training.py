@@ -17,7 +17,6 @@ from app.models.posteriorgrams import require_phones
 from app.models.requests import TrainRequest
 from app.models.tables import Model
 from app.provenance import versions
-from app.settings import settings
 from phonoscope.acoustics.aligner import force
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.errors import PhonoscopeError
@@ -73,12 +72,10 @@ def train(request: TrainRequest, progress: Progress) -> Publish:
         )
 
     lessons = list(in_threads(prepare, utterances, "Computing MFCCs", progress))
-    checkpoint = (
-        settings().home
-        / "checkpoints"
-        / store.key_of(request.model_dump(), [corpus.id for corpus in corpora])
+    # A corpus that has grown holds out other speakers, on whom an earlier attempt may have trained.
+    checkpoint = store.checkpoint_of(
+        request.model_dump(), [each.utterance.id for _, each in utterances]
     )
-    checkpoint.parent.mkdir(exist_ok=True)
     network, card = training.train(lessons, recipe, phone_set, checkpoint, progress)
     weights = store.put_bytes(
         "models", save({name: value.cpu().clone() for name, value in network.state_dict().items()})
