@@ -13,7 +13,7 @@ from app.detectors.service import svm_of
 from app.detectors.tables import Detector
 from phonoscope.alignment import Interval
 from phonoscope.assessment import learning
-from phonoscope.assessment.fit import misfit
+from phonoscope.assessment.misfit import misfit
 from phonoscope.assessment.recorded import speech_of
 from phonoscope.comparison.comparing import Comparison, compare
 from phonoscope.comparison.dtw import Floats

@@ -62,7 +62,7 @@ class DetectorReport(BaseModel):
     threshold: float
     utterances: int
     synthetic_teachers: int  # utterances that were compared with a synthetic voice
-    # Of a comparison: how often a student is refused against the teacher of another text.
+    # Of a comparison: how often a held-out student is refused against the teacher of another text.
     other_texts_refused: float | None
     elsewhere: int  # labelled utterances that the corpus lacks
     unlabelled: int  # utterances with no labels

@@ -21,9 +21,9 @@ from app.detectors.tables import Detector
 from app.jobs.work import Publish
 from app.provenance import versions
 from phonoscope.assessment import matching
-from phonoscope.assessment.fit import misfit_limit
 from phonoscope.assessment.labels import Labels, WordLabel, read_labels
-from phonoscope.assessment.learning import Examples, learn
+from phonoscope.assessment.learning import Examples, held_out_speakers, learn
+from phonoscope.assessment.misfit import misfit_limit
 from phonoscope.assessment.recorded import open_teachers
 from phonoscope.corpus.listing import Listing, Problem
 from phonoscope.errors import PhonoscopeError
@@ -66,11 +66,9 @@ def train_detector(request: DetectorRequest, progress: Progress) -> Publish:
         raise nothing_usable(listing)
     labelled = [_labelled(each, matched.labels[each.utterance.name]) for each in described]
     labelled = [each for each in labelled if len(each.mispronounced)]
-    svm, measured = learn(labelled, request.held_out, request.seed, progress)
-
-    own = [each.misfit for each in described if each.misfit is not None]
-    other = [each.misfit_with_other_text for each in described if each.misfit_with_other_text]
-    limit = detector.max_misfit = misfit_limit(own, other)
+    unseen = held_out_speakers(labelled, request.held_out, request.seed)
+    svm, measured = learn(labelled, unseen, request.seed, progress)
+    detector.max_misfit, other_texts_refused = _misfit_limit(described, unseen)
     detector.weights = store.put_bytes("models", svm.to_bytes())
     judged = measured.training.examples + measured.held_out.examples
     detector.report = DetectorReport(
@@ -78,7 +76,7 @@ def train_detector(request: DetectorRequest, progress: Progress) -> Publish:
         threshold=svm.threshold,
         utterances=len(described),
         synthetic_teachers=sum(each.synthetic_teacher for each in described),
-        other_texts_refused=None if limit is None else float(np.mean(np.greater(other, limit))),
+        other_texts_refused=other_texts_refused,
         elsewhere=len(labels) - len(names),
         unlabelled=everyone - len(names),
         unjudged=sum(each.features.shape[1] for each in described) - judged,
@@ -141,6 +139,24 @@ def _describe(
             detector.mixture = store.put_bytes("models", mixture.to_bytes())
         comparer = Comparer(frames.of_detector(detector), teachers)
         return list(examples.by_comparison(listing, comparer, progress))
+
+
+def _misfit_limit(
+    described: list[Described], unseen: set[str]
+) -> tuple[float | None, float | None]:
+    """The limit, and how often it refuses the `unseen` speakers against another text's teacher."""
+    seen, tested = (
+        [each for each in described if (each.utterance.speaker in unseen) == is_held_out]
+        for is_held_out in (False, True)
+    )
+    other, unseen_other = (
+        [each.misfit_with_other_text for each in part if each.misfit_with_other_text is not None]
+        for part in (seen, tested)
+    )
+    limit = misfit_limit([each.misfit for each in seen if each.misfit is not None], other)
+    if limit is None or not unseen_other:
+        return limit, None
+    return limit, float(np.mean(np.greater(unseen_other, limit)))
 
 
 def _labelled(described: Described, words: dict[int, WordLabel]) -> Examples:

@@ -47,10 +47,9 @@ def flags(detector: svm.Svm, features: NDArray[np.float32]) -> NDArray[np.bool_]
 
 
 def learn(
-    utterances: Sequence[Examples], held_out: float, seed: int, progress: Progress = unreported
+    utterances: Sequence[Examples], unseen: set[str], seed: int, progress: Progress = unreported
 ) -> tuple[svm.Svm, Measured]:
-    """The held-out speakers choose nothing, and the detector that is measured is the one kept."""
-    unseen = held_out_speakers(utterances, held_out, seed)
+    """The `unseen` speakers choose nothing, and the detector that is measured is the one kept."""
     seen, tested = ([u for u in utterances if (u.speaker in unseen) == h] for h in (False, True))
     # As in Lee et al., each utterance is learnt against one teacher; here they take turns.
     detector = svm.fit(
