@@ -3,7 +3,8 @@
 import shutil
 
 from benchmarks.workspace import SPLIT, Workspace, phonoscope
-from phonoscope.assessment.labels import Labels, read_labels
+from phonoscope.assessment.judgements import Labels
+from phonoscope.assessment.labels import read_labels
 from phonoscope.corpus.scan import scan
 
 SCALED_DOWN = ("max_batches=1000", "mixture_frames=50000", "shares=0,10,30")

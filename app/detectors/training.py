@@ -21,7 +21,8 @@ from app.detectors.tables import Detector
 from app.jobs.work import Publish
 from app.provenance import versions
 from phonoscope.assessment import matching
-from phonoscope.assessment.labels import Labels, WordLabel, read_labels
+from phonoscope.assessment.judgements import Labels, WordLabel
+from phonoscope.assessment.labels import read_labels
 from phonoscope.assessment.learning import Examples, held_out_speakers, learn
 from phonoscope.assessment.misfit import misfit_limit
 from phonoscope.assessment.recorded import open_teachers

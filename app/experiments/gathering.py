@@ -13,7 +13,7 @@ from app.models.posteriorgrams import require_phones
 from phonoscope import __version__
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import word_spans
-from phonoscope.assessment.labels import Labels
+from phonoscope.assessment.judgements import Labels
 from phonoscope.assessment.matching import Prompt, match
 from phonoscope.comparison import svm, teachers
 from phonoscope.comparison.design import Material, Reading, Speech, Student

@@ -1,83 +1,29 @@
-from datetime import datetime
-from typing import Literal
-
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app import store, uploads
 from app.accounts.access import Researcher
-from app.database import Json, get, reading
+from app.database import get, reading
 from app.listening import enrolment
-from app.names import Name
 from app.studies import exports, monitoring, results, service
 from app.studies.design import Design
+from app.studies.records import (
+    CandidateRecord,
+    ClipChange,
+    ClipRecord,
+    ExclusionRequest,
+    Invitation,
+    InviteRequest,
+    StateChange,
+    StudyRecord,
+)
 from app.studies.tables import Candidate, Clip, Study
 from app.web.forms import Upload, Uploaded, upload_schema, values_for
 from app.web.pages import Db, download, wav
-from app.web.rest import Page, Paging, Record, paged, sliced
+from app.web.rest import Page, Paging, paged, sliced
 from phonoscope.errors import PhonoscopeError
 
 router = APIRouter(prefix="/studies", tags=["studies"])
-
-
-class CandidateRecord(Record):
-    name: str
-    cluster: int | None
-    p1: Json
-    p2: Json
-    notes: list[str]
-
-
-class StudyRecord(BaseModel):
-    id: int
-    name: str
-    state: str
-    link: str | None
-    synthetic: bool
-    source: Json
-    design: Design
-    minutes: int
-    listeners_needed: int
-    frozen_at: datetime | None
-    candidates: list[CandidateRecord]
-
-
-class ClipRecord(BaseModel):
-    id: int
-    code: str
-    candidate: str
-    role: str
-    practice: bool
-    synthetic: bool
-    dropped: bool
-    token_id: int | None
-    label: str
-    votes: dict[str, int]
-
-
-class InviteRequest(BaseModel):
-    labels: list[Name] = Field(
-        min_length=1, max_length=1000, description="One personal link is made for each"
-    )
-
-
-class Invitation(BaseModel):
-    id: int
-    label: str
-    link: str
-
-
-class StateChange(BaseModel):
-    state: Literal["open", "closed"]
-
-
-class ClipChange(BaseModel):
-    dropped: bool
-
-
-class ExclusionRequest(BaseModel):
-    reason: str = Field(min_length=1)
 
 
 def study_from_upload(upload: Upload) -> Study:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from phonoscope.alignment import Alignment
-from phonoscope.assessment.labels import Labels, WordLabel
+from phonoscope.assessment.judgements import Labels, WordLabel
 from phonoscope.corpus.listing import Problem
 from phonoscope.language.letters import letters
 
