@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from app import store
-from app.corpora.service import AlignedUtterance, samples_of
+from app.corpora.service import AlignedUtterance
 from app.corpora.tables import Corpus
 from app.experiments.teachers import dictionary_entries, synthetic_teacher
+from app.models.mfccs import mfccs_of
 from app.models.posteriorgrams import require_phones
 from phonoscope import __version__
-from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import word_spans
 from phonoscope.assessment.judgements import Labels
 from phonoscope.assessment.matching import Prompt, match
@@ -131,12 +131,7 @@ class Gatherer:
     def material(self, progress: Progress) -> Material:
         plans = self._training + self._test
         everyone = [each for _, each in self._natives] + [plan.each for plan in plans]
-        computed = in_threads(
-            lambda each: mfcc(samples_of(each.utterance, SAMPLE_RATE)[0]),
-            everyone,
-            "Computing MFCCs",
-            progress,
-        )
+        computed = mfccs_of(everyone, progress)
         features = dict(zip((each.utterance.id for each in everyone), computed, strict=True))
         natives = {each.utterance.id: (corpus, each) for corpus, each in self._natives}
 

@@ -8,24 +8,25 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from app import store
-from app.corpora.service import AlignedUtterance, aligned_utterances, samples_of
+from app.corpora.service import AlignedUtterance, aligned_utterances
 from app.database import reading
 from app.jobs.work import Publish
 from app.models import service
 from app.models.catalogue import ModelInfo
 from app.models.loading import trained_network
+from app.models.mfccs import mfccs_of
 from app.models.posteriorgrams import posteriorgrams, require_phones
 from app.models.requests import SweepRequest
 from app.models.table1 import SweepColumn
 from app.models.tables import Sweep
 from app.provenance import versions
 from phonoscope import __version__
-from phonoscope.acoustics.frames import SAMPLE_RATE, sum_states
+from phonoscope.acoustics.frames import sum_states
 from phonoscope.discovery.nbest import NBest, join
 from phonoscope.discovery.table1 import dbi_at, sample_frames
 from phonoscope.parallel import in_threads
 from phonoscope.progress import Progress
-from phonoscope.trainable.mfcc import COEFFICIENTS, mfcc
+from phonoscope.trainable.mfcc import COEFFICIENTS
 from phonoscope.trainable.recipe import MFCC_STEP
 
 
@@ -34,17 +35,7 @@ def sweep(request: SweepRequest, progress: Progress) -> Publish:
         corpus, models = service.sweep_inputs(db, request)
         utterances = aligned_utterances(db, corpus.id)
     seconds = sum(each.utterance.end - each.utterance.start for each in utterances)
-
-    @cache
-    def mfccs() -> list[np.ndarray]:
-        return list(
-            in_threads(
-                lambda each: mfcc(samples_of(each.utterance, SAMPLE_RATE)[0]),
-                utterances,
-                "Computing MFCCs",
-                progress,
-            )
-        )
+    mfccs = cache(partial(mfccs_of, utterances, progress))
 
     def sample(
         at: int, frames: np.ndarray, step: float = MFCC_STEP, n_best: int = request.n_best

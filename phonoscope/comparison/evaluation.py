@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtr
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,6 @@ def curve(mispronounced: ArrayLike, risks: ArrayLike) -> Curve:
 
 def mcnemar(mispronounced: ArrayLike, first: ArrayLike, second: ArrayLike) -> McNemar:
     """Whether two detectors' flags on the same words are right equally often."""
-    from scipy.special import bdtr
-
     truth, one, other = (np.asarray(each, np.bool_) for each in (mispronounced, first, second))
     only_first = int(((one == truth) & (other != truth)).sum())
     only_second = int(((one != truth) & (other == truth)).sum())

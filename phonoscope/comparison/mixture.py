@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
+from scipy.special import softmax
 
 from phonoscope.errors import PhonoscopeError
 
@@ -25,8 +26,7 @@ class Mixture:
         constants = (np.log(self.variances) + self.means * pulls).sum(axis=1)
         squares = frames**2 @ (1 / self.variances).T
         logs = np.log(self.weights) + frames @ pulls.T - (squares + constants) / 2
-        likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return np.asarray(likelihoods / likelihoods.sum(axis=1, keepdims=True), np.float32)
+        return np.asarray(softmax(logs, axis=1), np.float32)
 
     def to_bytes(self) -> bytes:
         return save({name: np.ascontiguousarray(array) for name, array in asdict(self).items()})

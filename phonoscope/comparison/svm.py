@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load, save
+from scipy.special import expit
 
 from phonoscope.comparison.evaluation import curve
 from phonoscope.errors import PhonoscopeError
@@ -51,10 +52,7 @@ class Svm:
 
     def risks(self, features: ArrayLike) -> Doubles:
         """(..., features) -> (...), from 0 to 1. Flag at `threshold` and above."""
-        return self._calibrated(self.margins(features))
-
-    def _calibrated(self, margins: Doubles) -> Doubles:
-        return np.asarray(np.exp(-np.logaddexp(0, -(self.slope * margins + self.intercept))))
+        return np.asarray(expit(self.slope * self.margins(features) + self.intercept))
 
     def to_bytes(self) -> bytes:
         return save({f.name: np.array(getattr(self, f.name), order="C") for f in fields(self)})
@@ -94,7 +92,7 @@ def fit(
         slope=platt.coef_.item(),
         intercept=platt.intercept_.item(),
     )
-    risks = svm._calibrated(tried[best])
+    risks = platt.predict_proba(tried[best][:, None])[:, 1]
     lowest_flagged = curve(truth, risks).best_threshold
     # Midway to the next word, or classes that lie well apart would be cut at the edge of one.
     highest_passed = risks[risks < lowest_flagged].max(initial=0)

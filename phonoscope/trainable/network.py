@@ -96,14 +96,8 @@ class Network(nn.Module):
         """From an alignment to the phone-based posteriorgram."""
         if self.kind == "apm":
             return lambda alignment: sum_states(self.states(features, alignment))
-        computed: list[NDArray[np.float32]] = []
-
-        def whatever_it_is_told(alignment: Alignment) -> NDArray[np.float32]:
-            if not computed:
-                computed.append(sum_states(self.states(features, alignment)))
-            return computed[0]
-
-        return whatever_it_is_told
+        heard = sum_states(self.states(features))
+        return lambda _told: heard
 
 
 class Windows:
