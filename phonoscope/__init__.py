@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from phonoscope.discovery.kmeans import Clustering, cluster
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Clustering", "__version__", "cluster"]
 
 

@@ -13,9 +13,10 @@ from app.listening import enrolment
 from app.runs import service as runs
 from app.runs.tables import Run
 from app.studies import monitoring, service
-from app.studies.api import InviteRequest, study_from_upload
+from app.studies.api import study_from_upload
 from app.studies.design import Design
 from app.studies.method import method_paragraph
+from app.studies.records import InviteRequest
 from app.studies.results import clip_votes, results_of
 from app.studies.tables import Candidate, Study
 from app.web.forms import Fields, Uploaded, values_for

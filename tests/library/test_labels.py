@@ -129,12 +129,12 @@ def test_held_out_speakers_change_the_measure_and_not_the_detector():
     ]
     unseen = held_out_speakers(speakers, 0.25, seed=0)
     inverted = [Examples(e.speaker, e.features, truth ^ (e.speaker in unseen)) for e in speakers]
-    (detector, measured), (same, worse) = learn(speakers, 0.25, 0), learn(inverted, 0.25, 0)
+    (detector, measured), (same, worse) = learn(speakers, unseen, 0), learn(inverted, unseen, 0)
     assert detector.to_bytes() == same.to_bytes()
     assert (measured.scores.f, worse.scores.f) == (1, 0)
     assert (measured.training.speakers, measured.held_out.examples) == (6, 40)
     with pytest.raises(PhonoscopeError, match="at least 3 speakers"):
-        learn(speakers[:2], 0.25, 0)
+        held_out_speakers(speakers[:2], 0.25, 0)
 
 
 def test_a_stored_mixture_gives_bayes_posteriors():

@@ -91,6 +91,19 @@ def test_speech_that_the_text_lacks_is_remarked_on(speech, tmp_path):
 
 
 @pytest.mark.either_database
+def test_a_segments_times_count_from_the_start_of_its_recording(speech, tmp_path):
+    path, text = reading_in(speech, "natives")
+    samples = np.pad(audio.read(path, 16_000), (160_000, 0))
+    manifest = f"file\ttranscript\tstart\tend\nlate.wav\t{text}\t10\t{len(samples) / 16_000}\n"
+    write_files(tmp_path, {"late.wav": audio.wav_bytes(samples, 16_000), "list.tsv": manifest})
+    (late,), (alone,) = (
+        scripting.assess(tmp_path).utterances,
+        scripting.assess(path, text=text).utterances,
+    )
+    assert [w.end - 10 for w in late.words] == pytest.approx([w.end for w in alone.words], abs=0.1)
+
+
+@pytest.mark.either_database
 def test_a_phone_is_scored_against_what_was_meant_whatever_the_files_labels_say(speech, tmp_path):
     path, text = reading_in(speech, "natives")
     (right,) = scripting.assess(path, text=text).utterances

@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 import pytest
 from praatio import textgrid
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from app import scripting
-from app.database import writing
+from app.database import reading, writing
 from app.detectors.requests import DetectorRequest
 from app.detectors.tables import Detector
 from app.detectors.training import train_detector
@@ -17,6 +17,7 @@ from app.errors import Conflict
 from app.jobs.lease import perform
 from app.models import catalogue
 from phonoscope import audio
+from phonoscope.assessment.learning import Examples, held_out_speakers
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import answer, phonoscope, write_files, zipped
 from tests.service.test_assessing import SILENCE, post, table
@@ -108,6 +109,28 @@ def test_a_comparison_needs_only_a_teacher_with_word_times(tones, no_recogniser,
     assert "два*" in api.get("http://testserver/assess/recordings/1/lesson").text
     assert "give a teacher's recording" in post(api, new, TEXTS[0], detector="<tones>").text
     assert "reads another text" in post(api, new, TEXTS[1], teacher, detector="<tones>").text
+
+
+def test_a_held_out_student_sets_no_limit_and_a_segment_keeps_its_place(tones, no_recogniser):
+    options = {"path": tones / "students", "teachers": tones / "teachers", "kind": "comparison"}
+    first = scripting.train_detector("first", tones / "labels.csv", **options)
+    assert first.report.other_texts_refused == 1
+    everyone = [Examples(f"s{at}", None, np.ones(1, bool)) for at in range(8)]
+    for speaker in held_out_speakers(everyone, 0.25, seed=0):
+        for number in range(2):  # They now read the other text.
+            said = sung(TEXTS[1 - number].split())
+            write_files(tones, {f"students/{speaker}/{speaker}-{number}.wav": said})
+    second = scripting.train_detector("second", tones / "labels.csv", **options)
+    assert second.report.other_texts_refused == 0
+    with reading() as db:
+        assert len(set(db.scalars(select(Detector.max_misfit)))) == 1
+
+    late = np.pad(audio.read(tones / "teachers/t0.wav", RATE), (10 * RATE, 0))
+    manifest = f"file,transcript,start,end\nlate.wav,{TEXTS[0]},10,11.3\n"
+    write_files(tones / "new", {"late.wav": audio.wav_bytes(late, RATE), "list.csv": manifest})
+    found = scripting.assess(tones / "new", detector="first", teachers=tones / "teachers")
+    starts = [word.start for word in found.utterances[0].words]
+    assert starts == pytest.approx([10.2, 10.5, 10.8], abs=0.03)
 
 
 def test_a_teacher_without_word_times_is_refused(tones):

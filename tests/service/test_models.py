@@ -136,3 +136,24 @@ def test_wrong_posteriorgrams_get_a_clear_error(foreign, tmp_path, spoil, cause)
     np.savez(tmp_path / "theirs.npz", a=foreign, b=spoil(foreign))
     with pytest.raises(PhonoscopeError, match=cause):
         bring("learners", tmp_path / "theirs.npz")
+
+
+def test_a_checkpoint_is_not_used_once_its_corpus_has_grown(foreign, tmp_path, monkeypatch):
+    checkpoints = []
+
+    def interrupted(_lessons, _recipe, _phones, checkpoint, _progress):
+        checkpoints.append(checkpoint)
+        raise KeyboardInterrupt
+
+    def attempt():
+        with pytest.raises(KeyboardInterrupt):
+            scripting.train("mine", ["natives"], kind="dnn")
+
+    monkeypatch.setattr("phonoscope.trainable.training.train", interrupted)
+    attempt()
+    attempt()
+    folder = write_files(tmp_path / "natives", {"c.wav": tone(500, 1)})
+    write_textgrid(folder, "c", (0, 1), [Token(0, "y", 0, "y", 0, 1)])
+    scripting.import_corpus(folder, "natives", native=True, phone_set=str(tmp_path / "phones.txt"))
+    attempt()
+    assert checkpoints[0] == checkpoints[1] != checkpoints[2]
