@@ -110,7 +110,8 @@ def test_every_example_command_parses():
     assert len(lines) > 10
     for line in lines:
         name = next(name for name in known if f"{line} ".startswith(f"{name} "))
-        known[name].make_context(name, shlex.split(line.removeprefix(name), comments=True))
+        arguments = line.removeprefix(name).partition(" > ")[0]
+        known[name].make_context(name, shlex.split(arguments, comments=True))
 
 
 def test_the_python_example_runs(capsys):
