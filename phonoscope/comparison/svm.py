@@ -86,7 +86,7 @@ def fit(
 
     tried = list(in_threads(unseen_margins, settings, "Tuning the SVM", progress))
     best = int(np.argmax([curve(truth, margins).average_precision for margins in tried]))
-    platt = LogisticRegression(C=100).fit(tried[best][:, None], truth)
+    platt = LogisticRegression(alpha=0.01).fit(tried[best][:, None], truth)
     svm = replace(
         _fit_one(rows, truth, *settings[best], seed),
         slope=platt.coef_.item(),
