@@ -86,7 +86,8 @@ def keep_what_is_new(listing: Listing, request: ImportRequest) -> Growth:
         if not (listed.timing and listed.timing.among_others):
             yield from (row for row in overlapping if _is_same(listed, row, None))
 
-    new, renamed = [], {}
+    new = []
+    renamed: dict[tuple[str, str], Listed] = {}
     for listed in listing.utterances:
         try:
             earlier = next(earlier_rows(listed), None)

@@ -34,7 +34,7 @@ class Voice:
     def changes(self) -> list[str]:
         shared = count(len({each.recording for each in self.neighbours}), "recording")
         return [
-            *[f"In {shared} shared with others, all but their utterances is silenced."]
+            *[f"In {shared} shared with others, only the others' utterances stay."]
             * bool(self.neighbours),
             *[
                 f"The speaker talks over {count(len(self.overlaps), 'utterance')} of others. Those"
