@@ -74,11 +74,11 @@ addEventListener("keydown", (event) => {
 });
 
 // Each form loads the page anew, which would lose what is typed or moved in the others.
-document.addEventListener("htmx:confirm", (event) => {
+document.addEventListener("submit", (event) => {
   const inputs = [...document.querySelectorAll("input[name=text], [data-nudge]")];
-  const isUnsaved = (input) => input.form !== event.detail.elt && input.value !== input.defaultValue;
+  const isUnsaved = (input) => input.form !== event.target && input.value !== input.defaultValue;
   if (inputs.some(isUnsaved) && !confirm("A comment or a moved boundary is not saved. Go on without it?")) event.preventDefault();
-});
+}, { capture: true });
 
 for (const button of document.querySelectorAll("[data-span]")) button.onclick = () => play(button.dataset.span);
 for (const name of ["loop", "slow"]) {

@@ -36,12 +36,9 @@ def test_tiers_are_chosen_in_the_preview(speech, tmp_path, link, new_page, api, 
     expect(page.get_by_text("1 speaker · 1 utterance")).to_be_visible()
     expect(page.get_by_role("cell", name="ae z", exact=True)).to_be_visible()
     expect(page.get_by_text("the audio is clipped")).to_be_visible()
-    page.screenshot(path="/tmp/files-s/desk.png", full_page=True)  # SHOT
     page.set_viewport_size(PHONE["viewport"])
-    page.screenshot(path="/tmp/files-s/phone.png", full_page=True)  # SHOT
     audit(page)
 
     submit("Import")
     expect(page.get_by_text("2 phone tokens")).to_be_visible()
-    page.screenshot(path="/tmp/files-s/corpus.png", full_page=True)  # SHOT
     assert [each["name"] for each in answer(api.get("corpora/1/speakers"))["items"]] == ["ann"]
