@@ -4,7 +4,6 @@ import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
-from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
 
 from app.accounts import service, throttle
@@ -12,7 +11,7 @@ from app.accounts.access import Annotator, session_cookie
 from app.accounts.tables import Account
 from app.database import get, reading, writing
 from app.errors import NotFound
-from app.web.pages import Db, page, redirect, set_cookie, url
+from app.web.pages import Db, page, redirect, redirect_to, set_cookie, url
 from phonoscope.errors import PhonoscopeError
 
 public = APIRouter()
@@ -130,7 +129,7 @@ def _with_session(
     db: Session, request: Request, account: Account, destination: str | None = None
 ) -> Response:
     start = url(request, "home" if account.is_researcher else "queues_page")
-    response = RedirectResponse(destination or start, 303)
+    response = redirect_to(request, destination or start)
     set_cookie(
         request,
         response,

@@ -82,7 +82,10 @@ def page(request: Request, template: str, status: int = 200, **context: Any) -> 
 
 
 def redirect(request: Request, route: str, suffix: str = "", **parameters: Any) -> Response:
-    destination = url(request, route, **parameters) + suffix
+    return redirect_to(request, url(request, route, **parameters) + suffix)
+
+
+def redirect_to(request: Request, destination: str) -> Response:
     if "HX-Request" in request.headers:
         return Response(headers={"HX-Redirect": destination})
     return RedirectResponse(destination, 303)

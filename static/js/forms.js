@@ -75,5 +75,7 @@ document.addEventListener("input", ({ target: { form } }) => {
   if (form && "inAddress" in form.dataset) history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
 });
 
+document.addEventListener("click", ({ target }) => target.matches("[data-copyable]") && target.select());
+
 // The back button may bring a form back as it was left: busy.
-addEventListener("pageshow", ({ persisted }) => persisted && document.querySelectorAll(IN_PLACE).forEach((form) => setBusy(form, false)));
+addEventListener("pageshow", () => document.querySelectorAll(IN_PLACE).forEach((form) => setBusy(form, false)));

@@ -104,7 +104,9 @@ def test_a_study_of_own_clips_is_audited_previewed_and_opened(link, new_page, ap
         write_files(tmp_path, {"c.zip": zipped(tone_clips())}) / "c.zip"
     )
     page.get_by_text("Clips and batches").click()
-    page.locator("[name=clips_per_role]").fill("5")
+    with page.expect_request("**/estimate?*") as estimate:
+        page.locator("[name=clips_per_role]").fill("5")
+    assert "multipart" not in estimate.value.headers["content-type"]
     expect(page.locator("#estimate")).to_contain_text("at least 24 listeners")
     follow(page, "Save as a draft")
     page.wait_for_url("**/studies/1")

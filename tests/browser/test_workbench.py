@@ -159,6 +159,10 @@ def test_a_token_loops_slowly_at_its_pitch_and_its_edges_move_by_key_and_mouse(
     page.mouse.down()
     page.mouse.move(handle["x"] - 20, handle["y"] + 50)
     page.mouse.up()
+    with page.expect_event("dialog") as question:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.keyboard.press("1")
+    assert "not saved" in question.value.message
     press(page, "b")
     (move,) = answer(api.get("corpora/1/annotations"))["items"]
     assert move["start"] == pytest.approx(token["start"] + 0.01)
