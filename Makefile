@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NPM_INSTALLED := node_modules/.package-lock.json
 
-.PHONY: demo test lint model fixture vendor
+.PHONY: demo test lint model assessor fixture vendor
 
 demo: $(INSTALLED)
 	$(BIN)/phonoscope demo $(ARGS)
@@ -22,6 +22,9 @@ lint: $(INSTALLED)
 # DATA holds the folders librispeech and speechocean762.
 model: $(INSTALLED)
 	$(BIN)/python -m phonoscope.training $(DATA)
+
+assessor: $(INSTALLED)
+	$(BIN)/python -m phonoscope.assessor.training $(DATA)
 
 # A data folder of the current schema, which every later release must open.
 fixture: $(INSTALLED)

@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     database_url: str = ""
     broker_url: str = ""
     encoder: Path | None = None
+    assessor_encoder: Path | None = None
     lease_seconds: float = Field(20, ge=1)
     worker_niceness: int = Field(10, ge=0, le=19)
     max_upload_mb: int = Field(4096, ge=1)

@@ -7,19 +7,23 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.workspace import Workspace, candidate_pairs, phonoscope
-from phonoscope.training.marks import Marks, key_of, read_marks
+from phonoscope.training.marks import MARKED_UNDER, Marks, read_marks
 
 SEEDS = 5
 
 
-def describe(report: Any, marks: Marks) -> str:
+def describe(report: Any, marks: dict[str, Marks]) -> str:
+    def is_marked(row: dict[str, str]) -> bool:
+        place = int(row["word_index"]), int(row["phone_index"])
+        return marks[row["utterance"]].phones[place] < MARKED_UNDER
+
     exported = phonoscope("export", "tokens", report["run"]).output
     tokens = list(csv.DictReader(io.StringIO(exported), delimiter="\t"))
-    inside = [marks[key_of(row)] for row in tokens if row["candidate"] == "true"]
-    outside = [marks[key_of(row)] for row in tokens if row["candidate"] == "false"]
+    inside = [is_marked(row) for row in tokens if row["candidate"] == "true"]
+    outside = [is_marked(row) for row in tokens if row["candidate"] == "false"]
     clusters = report["clusters"]
     peaks = {str(c["id"]): [p["phone"] for p in c["peaks"]] for c in clusters if c["candidate"]}
-    meant = [marks[key_of(row)] for row in tokens if row["phone"] in peaks.get(row["cluster"], ())]
+    meant = [is_marked(row) for row in tokens if row["phone"] in peaks.get(row["cluster"], ())]
     return (
         f"{sum(len(set(c['mapped']) - {'sil'}) for c in clusters)} phones map;"
         f" {sum(c['candidate'] for c in clusters)} candidates in"

@@ -1,4 +1,4 @@
-"""Where the default model and its native reference lie."""
+"""Where the default model, its native reference and the assessor lie."""
 
 from pathlib import Path
 
@@ -6,4 +6,5 @@ FOLDER = Path(__file__).parent / "default"
 WEIGHTS = FOLDER / "heads.safetensors"
 REFERENCE = FOLDER / "reference.npz"
 CARD = FOLDER / "card.json"
+ASSESSOR = FOLDER / "assessor.safetensors"
 SPEAKER_SPLIT = FOLDER / "speakers.json"

@@ -11,7 +11,7 @@ from app.assessments.assessing import Method
 from app.assessments.listings import one_student
 from app.assessments.records import Choices, RecordingRequest, RecordingResult
 from app.assessments.service import UPLOADED_TEACHER
-from app.models.loading import default_model
+from app.models.loading import assessor_model
 from phonoscope import audio
 from phonoscope.acoustics.aligner import Aligner
 from phonoscope.acoustics.frames import SAMPLE_RATE
@@ -36,7 +36,7 @@ def assess_recording(request: RecordingRequest) -> RecordingResult:
         teacher = RecordedTeacher(UPLOADED_TEACHER, reading, request.teacher_words)
         given = {letters(request.text): [teacher]}
     listing, lexicon = one_student(request.recording, request.text, request.gender), _lexicon()
-    results = list(method.assess(listing, Aligner(default_model, lexicon), unreported, given))
+    results = list(method.assess(listing, Aligner(assessor_model, lexicon), unreported, given))
     if not results:
         raise PhonoscopeError(listing.problems[0].reason)
     (result,) = results
@@ -64,5 +64,5 @@ def warm_up() -> None:
                 RecordingRequest(recording=path, text="1 phonoscope", choices=Choices())
             )
     tokens = [Token(0, "a", 0, "ah", 0.5, 1.0)]
-    scoring.assess(default_model().hear(noise), tokens)
+    scoring.assess(assessor_model().hear(noise), tokens)
     Method(Choices()).provenance.model_dump()

@@ -11,6 +11,7 @@ from app.assessments.records import Choices, PathRequest, UtteranceResult
 from app.corpora.requests import Remarks
 from app.corpora.sources import make_aligner, remarks_on
 from app.database import reading
+from app.models.loading import assessor_model
 from phonoscope.acoustics.aligner import Aligner
 from phonoscope.assessment.recorded import GivenTeachers, open_teachers
 from phonoscope.corpus.listing import Listing
@@ -58,7 +59,7 @@ def assess_path(
         raise PhonoscopeError("teachers are only for a detector of the kind comparison")
     if method.compares and (request.lexicon or request.pronunciations):
         raise PhonoscopeError(f"{request.detector} needs no pronunciations, only teachers")
-    aligner = make_aligner(request.lexicon, request.pronunciations)
+    aligner = make_aligner(request.lexicon, request.pronunciations, assessor_model)
     with (
         open_teachers(request.teachers) as given,
         open_students(path) if text is None else nullcontext(one_student(path, text)) as listing,

@@ -19,7 +19,9 @@ _MOST_UNSCORED_SECONDS = 0.5
 
 
 def scored(aligned: Aligned) -> scoring.Assessment:
-    assert aligned.hearing, "only a corpus in ARPAbet is heard"
+    from phonoscope.assessor.model import Hearing  # It brings torch.
+
+    assert isinstance(aligned.hearing, Hearing), "only a corpus in ARPAbet is heard"
     return scoring.assess(aligned.hearing, aligned.alignment)
 
 

@@ -14,7 +14,7 @@ from app.assessments.teachers import NativeReadings, native_teacher
 from app.database import get, reading
 from app.detectors import frames
 from app.detectors.tables import Detector
-from app.models.loading import default_model
+from app.models.loading import assessor_model
 from phonoscope import audio
 from phonoscope.acoustics.aligner import force
 from phonoscope.acoustics.frames import FRAME_STEP, SAMPLE_RATE
@@ -86,7 +86,7 @@ def _by_phones(
     """The teacher is aligned to the student's own phones, so that each has its counterpart."""
     if len(teacher.samples) < SAMPLE_RATE * FRAME_STEP or not teacher.samples.any():
         raise PhonoscopeError("the teacher's recording is silent or empty")
-    model = default_model()
+    model = assessor_model()
     hearing = model.hear(teacher.samples)
     prompt: list[Word] = [
         (word.word, [tuple(phone.phone for phone in word.phones)]) for word in words
@@ -96,5 +96,5 @@ def _by_phones(
     except PhonoscopeError as error:
         raise PhonoscopeError(f"the teacher's recording cannot be used: {error}") from error
     spans = teacher.words if len(teacher.words) == len(words) else list(word_spans(tokens))
-    pair = hearing.acoustic(), model.hear(student).acoustic()
+    pair = hearing.posteriorgram(), model.hear(student).posteriorgram()
     return compare(*pair, spans, "inner", FRAME_STEP), [(t.start, t.end, t.phone) for t in tokens]

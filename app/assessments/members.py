@@ -32,18 +32,13 @@ class Members:
         self._findings, self._parameters = eps.run.findings, eps.run.parameters
         between = symbols_of(eps)
         self._labels = [label if label in between else None for label in eps.cluster_labels]
-        # The default's posteriorgram comes with the alignment, from the same pass of the encoder.
-        is_default = self._model.fingerprint == catalogue.shipped("default").fingerprint
-        self._ear = None if is_default else ear_of(self._model)
+        self._ear = ear_of(self._model)
 
     def heard_in(self, aligned: Aligned) -> list[str | None]:
         """For each token the member whose cluster it falls in, if any."""
         from phonoscope.eps.labelling import place_tokens  # It brings numba.
 
-        heard = (
-            self._ear(aligned.samples)(aligned.alignment) if self._ear else aligned.posteriorgram
-        )
-        assert heard is not None
+        heard = self._ear(aligned.samples)(aligned.alignment)
         # Rounded as in the store, so that a token falls where the set's own run would put it.
         spoken = Spoken(aligned.utterance.speaker, aligned.alignment, heard.astype(np.float16))
         units = gather(

@@ -11,6 +11,7 @@ from app.assessments.tables import CorpusAssessment, TokenScore
 from app.corpora.sources import make_aligner
 from app.database import reading
 from app.jobs.work import Publish
+from app.models.loading import assessor_model
 from phonoscope.errors import PhonoscopeError
 from phonoscope.progress import Progress
 
@@ -23,7 +24,7 @@ def assess_corpus(request: CorpusRequest, progress: Progress) -> Publish:
         listing, token_ids = listing_of(db, corpus)
     method = Method(request)
     scores: list[tuple[int, float, str | None, bool]] = []
-    for result in method.assess(listing, make_aligner(None, None), progress):
+    for result in method.assess(listing, make_aligner(None, None, assessor_model), progress):
         phones = [(p.score, p.heard_as, w.mispronounced) for w in result.words for p in w.phones]
         ids = token_ids[result.utterance]
         scores += [(token_id, *phone) for token_id, phone in zip(ids, phones, strict=True)]

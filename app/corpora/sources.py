@@ -1,13 +1,13 @@
 """Opening what an import is given, and saying what was made of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from app import store
 from app.corpora.requests import ImportRequest, Remarks
 from app.models.loading import default_model
-from phonoscope.acoustics.aligner import Aligner
+from phonoscope.acoustics.aligner import Aligner, Ear
 from phonoscope.corpus.listing import Listing
 from phonoscope.corpus.scan import open_corpus
 from phonoscope.corpus.zips import is_zip, unpacked_beside
@@ -18,9 +18,11 @@ from phonoscope.phones import find_phone_set
 LEFT_OUT = "{}, so it is kept without tokens, and no run uses it"
 
 
-def make_aligner(lexicon: Path | None, pronunciations: Path | None) -> Aligner:
+def make_aligner(
+    lexicon: Path | None, pronunciations: Path | None, model: Callable[[], Ear] = default_model
+) -> Aligner:
     return Aligner(
-        default_model,
+        model,
         Lexicon(read_lexicon(lexicon) if lexicon else None),
         read_pronunciations(pronunciations) if pronunciations else {},
     )

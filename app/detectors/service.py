@@ -1,6 +1,7 @@
 """Looking detectors up, and loading them."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,6 +13,7 @@ from app.detectors.requests import DetectorRequest
 from app.detectors.tables import Detector
 from app.errors import Conflict, NotFound
 from app.models import catalogue
+from phonoscope import shipped
 from phonoscope.comparison.svm import Svm
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import ARPABET
@@ -19,9 +21,10 @@ from phonoscope.phones import ARPABET
 PLAIN_FRAMES = ("mfcc", "gaussian")
 
 
+@cache
 def assessor_fingerprint() -> str:
     """Changes whenever `Assessment.features` may mean something else."""
-    return catalogue.shipped("default").fingerprint
+    return store.digest(shipped.ASSESSOR)
 
 
 def all_detectors(db: Session) -> Sequence[Detector]:
@@ -41,7 +44,7 @@ def named(db: Session, name: str) -> Detector:
 def require_model(detector: Detector, fingerprint: str | None) -> None:
     if detector.fingerprint != fingerprint:
         raise Conflict(
-            f"{detector.name} learnt from an earlier {detector.frames or 'default'} model; train"
+            f"{detector.name} learnt from an earlier {detector.frames or 'assessor'} model; train"
             " it again"
         )
 

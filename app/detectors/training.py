@@ -19,6 +19,7 @@ from app.detectors.examples import Described
 from app.detectors.requests import DetectorReport, DetectorRequest, DetectorSettings
 from app.detectors.tables import Detector
 from app.jobs.work import Publish
+from app.models.loading import assessor_model
 from app.provenance import versions
 from phonoscope.assessment import matching
 from phonoscope.assessment.judgements import Labels, WordLabel
@@ -128,7 +129,7 @@ def _describe(
     """Also notes in `detector` what the features came from."""
     if request.frames is None:
         detector.fingerprint = service.assessor_fingerprint()
-        aligner = make_aligner(request.lexicon, request.pronunciations)
+        aligner = make_aligner(request.lexicon, request.pronunciations, assessor_model)
         return list(examples.by_assessor(listing, aligner, request.unit, progress))
     with reading() as db:
         model = service.model_for(db, request.frames)

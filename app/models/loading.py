@@ -14,12 +14,18 @@ from phonoscope.trainable.recipe import Recipe
 
 if TYPE_CHECKING:
     from phonoscope.acoustics.default_model import DefaultModel
+    from phonoscope.assessor.model import AssessorModel
     from phonoscope.trainable.network import Network
 
 
 def default_model() -> DefaultModel:
     _one_thread_an_utterance()
     return _loaded_default()
+
+
+def assessor_model() -> AssessorModel:
+    _one_thread_an_utterance()
+    return _loaded_assessor()
 
 
 def trained_network(model: ModelInfo) -> Network:
@@ -42,6 +48,13 @@ def ear_of(model: ModelInfo) -> Callable[[Samples], Told]:
     if model.name == "acoustic":
         return lambda samples: default.hear(samples).acoustic
     return lambda samples: default.hear(samples).posteriorgram
+
+
+@cache
+def _loaded_assessor() -> AssessorModel:
+    from phonoscope.assessor.model import AssessorModel
+
+    return AssessorModel(settings().assessor_encoder)
 
 
 @cache

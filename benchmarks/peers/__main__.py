@@ -9,6 +9,8 @@ from benchmarks.workspace import Workspace
 # Each is a module here, with `rows(space: Workspace) -> Iterator[Row]`.
 STEPS = (
     "recordings",
+    "posteriorgrams",
+    "alignment",
     "kmeans",
     "grouping",
     "warping",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from phonoscope.acoustics.frames import ALIGNER_STEP, SAMPLE_RATE
 from phonoscope.alignment import Alignment, Interval, Token
 from phonoscope.corpus.labels import in_words
 from phonoscope.corpus.listing import OVERRUN_SECONDS, Listing, Utterance
-from phonoscope.corpus.quality import SILENT, Sound, read_utterance
+from phonoscope.corpus.quality import SILENT, Sound, is_steady, read_utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.language.lexicon import Lexicon
 from phonoscope.language.transcript import spoken_words, words_in
@@ -22,14 +22,23 @@ from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET, BUILT_IN, PhoneSet, Pronunciation
 from phonoscope.progress import Progress, unreported
 
-if TYPE_CHECKING:
-    from phonoscope.acoustics.default_model import DefaultModel, Hearing
-
-# Chosen on the tuning learners, between their own transcripts and other utterances'.
-MAX_MISMATCH = 2.4
 _MISMATCH = "the audio does not sound like its transcript"
 _NO_SPEECH = "the audio is silent but for noise: no speech is heard"
 _LEAST_SPEECH_SECONDS = 0.05
+
+
+class Hearing(Protocol):
+    """One utterance after a model's encoder."""
+
+    max_mismatch: float
+
+    def states(self) -> NDArray[np.float32]: ...
+
+    def posteriorgram(self, alignment: Alignment, /) -> NDArray[np.float32]: ...
+
+
+class Ear(Protocol):
+    def hear(self, samples: audio.Samples) -> Hearing: ...
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,7 @@ class Aligned:
     end: float  # where it ends in its recording
     samples: audio.Samples
     alignment: Alignment
-    posteriorgram: NDArray[np.float32] | None  # the default model's, where it knows the phone set
+    posteriorgram: NDArray[np.float32] | None  # the model's, where it knows the phone set
     hearing: Hearing | None  # the encoder's pass, for whatever else reads it
     channel: int | None = None  # None: the mean of all
     flaws: Sequence[str] = ()
@@ -59,7 +68,7 @@ class Aligned:
 
 @dataclass
 class Aligner:
-    load_model: Callable[[], DefaultModel]
+    load_model: Callable[[], Ear]
     lexicon: Lexicon = field(default_factory=Lexicon)
     given: Mapping[str, Mapping[int, Pronunciation]] = field(default_factory=dict)
     not_given: list[str] = field(default_factory=list)  # utterances that `given` lacks
@@ -137,7 +146,7 @@ class Aligner:
 
 def align_each(
     prompts: Sequence[Prompt],
-    load_model: Callable[[], DefaultModel],
+    load_model: Callable[[], Ear],
     phone_set: PhoneSet,
     progress: Progress,
 ) -> Iterator[Aligned | str]:
@@ -160,7 +169,7 @@ def align_each(
     return in_threads(work, prompts, "Aligning", progress)
 
 
-def _align(prompt: Prompt, sound: Sound, model: DefaultModel | None) -> Aligned:
+def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     utterance = prompt.utterance
     seconds = sound.end - utterance.start
     labels = _own_labels(utterance.labels, seconds) if utterance.labels else []
@@ -175,7 +184,7 @@ def _align(prompt: Prompt, sound: Sound, model: DefaultModel | None) -> Aligned:
     states, aligned = _states(hearing, seconds), replace(aligned, hearing=hearing)
     if labels:
         # People may have placed them, and learners do not sound like their labels: only remark.
-        is_odd = viterbi.mismatch(hearing.states(), labels) > MAX_MISMATCH
+        is_odd = viterbi.mismatch(hearing.states(), labels) > hearing.max_mismatch
         return replace(aligned, flaws=[*sound.flaws, *[f"{_MISMATCH} and phone labels"] * is_odd])
     # A microphone in a quiet room never gives digital silence.
     if viterbi.speech_outside(states) < _LEAST_SPEECH_SECONDS:
@@ -187,14 +196,16 @@ def _align(prompt: Prompt, sound: Sound, model: DefaultModel | None) -> Aligned:
             alignment = viterbi.align(states, prompt.words)
     except PhonoscopeError as error:
         return replace(aligned, doubt=str(error))
-    is_odd = viterbi.mismatch(states, alignment) > MAX_MISMATCH
-    return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
+    is_odd = viterbi.mismatch(states, alignment) > hearing.max_mismatch
+    # Steady noise can pass for speech with a model, though not for the text.
+    cause = _NO_SPEECH if is_odd and is_steady(sound.samples, SAMPLE_RATE) else _MISMATCH
+    return replace(aligned, alignment=alignment, doubt=cause * is_odd)
 
 
 def force(hearing: Hearing, words: list[viterbi.Word], seconds: float) -> Alignment:
     states = _states(hearing, seconds)
     alignment = viterbi.align(states, words)
-    if viterbi.mismatch(states, alignment) > MAX_MISMATCH:
+    if viterbi.mismatch(states, alignment) > hearing.max_mismatch:
         raise PhonoscopeError(_MISMATCH)
     return alignment
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file
 
 from phonoscope.acoustics.encoder import Encoder, Features
-from phonoscope.acoustics.frames import STEPS_PER_FRAME, canonical_context, sum_states
+from phonoscope.acoustics.frames import canonical_context, frames_of_phones
 from phonoscope.acoustics.heads import Heads, run_means
 from phonoscope.alignment import Alignment
 from phonoscope.audio import Samples
@@ -28,6 +28,9 @@ class DefaultModel:
 class Hearing:
     """One utterance after the encoder. Each reading of it is cheap."""
 
+    # Chosen on the tuning learners, between their own transcripts and other utterances'.
+    max_mismatch = 2.4
+
     def __init__(self, heads: Heads, features: Features) -> None:
         self._heads = heads
         self._features = features
@@ -41,8 +44,7 @@ class Hearing:
 
     def acoustic(self, _told: Alignment = ()) -> NDArray[np.float32]:
         """A posteriorgram (frames, phones) from the sound alone."""
-        steps = sum_states(self.states())
-        return np.asarray(steps.reshape(-1, STEPS_PER_FRAME, steps.shape[1]).mean(axis=1))
+        return frames_of_phones(self.states())
 
     @torch.inference_mode()
     def posteriorgram(self, alignment: Alignment) -> NDArray[np.float32]:

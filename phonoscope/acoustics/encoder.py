@@ -9,9 +9,10 @@ from safetensors import SafetensorError, safe_open
 from transformers import Wav2Vec2Config, Wav2Vec2Model
 
 from phonoscope import hub
-from phonoscope.acoustics.frames import ENCODER_HOP, ENCODER_WINDOW
+from phonoscope.acoustics.frames import ENCODER_HOP, ENCODER_WINDOW, pieces
 from phonoscope.acoustics.front_end import FrontEnd
-from phonoscope.acoustics.hardware import best_device, prefers_bfloat16
+from phonoscope.acoustics.hardware import best_device, has_quick_integers, prefers_bfloat16
+from phonoscope.acoustics.integers import to_integers
 from phonoscope.audio import Samples
 from phonoscope.errors import PhonoscopeError
 
@@ -20,9 +21,7 @@ REPOSITORY = "facebook/wav2vec2-base-960h"
 ALIGNER_LAYER, LAYERS = 5, 7
 WIDTH = 768
 
-# Attention costs the square of the length, so long utterances go in pieces with some context.
 _PIECE_FRAMES = 1000
-_CONTEXT_FRAMES = 50
 # The heads are meaningless on any other weights. This is the sum of one layer's bias.
 _SIGNATURE = ("encoder.layers.4.final_layer_norm.bias", -4.563)
 
@@ -46,28 +45,29 @@ class Encoder:
         self._front_end = FrontEnd(network.feature_extractor.to(self.device), self.dtype)
         self._projection = network.feature_projection.to(self.device, self.dtype)
         self._transformer = network.encoder.to(self.device, self.dtype)
+        if self.dtype == torch.float32 and has_quick_integers(self.device):
+            to_integers(self._transformer.layers)
         self._upper = self._transformer.layers[ALIGNER_LAYER:]
         self._transformer.layers = self._transformer.layers[:ALIGNER_LAYER]
 
     @torch.inference_mode()
     def __call__(self, samples: Samples) -> Features:
         """The features of 16 kHz audio."""
-        frames = -(-len(samples) // ENCODER_HOP)
-        scaled = (samples - samples.mean()) / (samples.std() + 1e-7)
-        overhang = ENCODER_WINDOW - ENCODER_HOP
-        after = frames * ENCODER_HOP - len(samples) + overhang // 2
-        wave = torch.from_numpy(np.pad(scaled, (overhang // 2, after))).to(self.device)
-        hidden = self._projection(self._front_end(wave)[None])[0]
-        pieces = []
-        count = -(-frames // _PIECE_FRAMES)
-        for piece in range(count):
-            start, end = frames * piece // count, frames * (piece + 1) // count
-            first, last = max(0, start - _CONTEXT_FRAMES), min(frames, end + _CONTEXT_FRAMES)
-            lower = upper = self._transformer(hidden[:, first:last]).last_hidden_state
+        hidden = self._projection(self._front_end(prepared(samples).to(self.device))[None])[0]
+        parts = []
+        for heard, kept in pieces(hidden.shape[1], _PIECE_FRAMES):
+            lower = upper = self._transformer(hidden[:, heard]).last_hidden_state
             for layer in self._upper:
                 upper = layer(upper)
-            pieces.append(torch.cat([lower, upper])[:, start - first : end - first])
-        return Features(*torch.cat(pieces, dim=1).float().cpu())
+            parts.append(torch.cat([lower, upper])[:, kept])
+        return Features(*torch.cat(parts, dim=1).float().cpu())
+
+
+def prepared(samples: Samples) -> torch.Tensor:
+    """Scaled, and padded so that each frame is centred on its own 20 ms."""
+    scaled = (samples - samples.mean()) / (samples.std() + 1e-7)
+    edge = (ENCODER_WINDOW - ENCODER_HOP) // 2
+    return torch.from_numpy(np.pad(scaled, (edge, -len(samples) % ENCODER_HOP + edge)))
 
 
 def _load(folder: Path | None) -> Wav2Vec2Model:

@@ -1,5 +1,7 @@
 """The time grids, and the one place where seconds become frames."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,7 @@ STEPS_PER_FRAME = 2
 ALIGNER_STEP = FRAME_STEP / STEPS_PER_FRAME
 STATES_PER_PHONE = 3
 CONTEXT_PHONES = 3
+_CONTEXT_FRAMES = 50
 
 Indexes = NDArray[np.int64]
 
@@ -84,3 +87,21 @@ def state_labels(
 def sum_states(posteriors: NDArray[np.float32]) -> NDArray[np.float32]:
     """State posteriors to phone posteriors (Mao et al., Figure 4)."""
     return np.asarray(posteriors.reshape(len(posteriors), -1, STATES_PER_PHONE).sum(axis=2))
+
+
+def frames_of_phones(states: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The aligner's state posteriors as a posteriorgram (frames, phones)."""
+    steps = sum_states(states)
+    return np.asarray(steps.reshape(-1, STEPS_PER_FRAME, steps.shape[1]).mean(axis=1))
+
+
+def pieces(frames: int, longest: int) -> Iterator[tuple[slice, slice]]:
+    """Attention costs the square of the length, so a long utterance is heard in pieces.
+
+    Yields each piece's frames with some context, and which of those are its own.
+    """
+    count = -(-frames // longest)
+    for piece in range(count):
+        start, end = frames * piece // count, frames * (piece + 1) // count
+        first, last = max(0, start - _CONTEXT_FRAMES), min(frames, end + _CONTEXT_FRAMES)
+        yield slice(first, last), slice(start - first, end - first)

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from phonoscope.acoustics.frames import FRAME_STEP
 from phonoscope.alignment import Alignment
-from phonoscope.discovery.units import segment_means
-from phonoscope.phones import ARPABET
+from phonoscope.assessment.diagnosis import heard_as
 
 if TYPE_CHECKING:
-    from phonoscope.acoustics.default_model import Hearing
+    from phonoscope.assessor.model import Hearing
 
-# A word is flagged at this risk and above.
-FLAG_RISK = 0.5
+# A word is flagged at this risk and above: the best F on the tuning learners.
+FLAG_RISK = 0.65
+# A phone that scores more counts as itself.
+DOUBTED_UNDER = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,12 @@ class Assessment:
 
 
 def assess(hearing: Hearing, alignment: Alignment) -> Assessment:
-    heard = segment_means(hearing.posteriorgram(alignment), alignment, FRAME_STEP)
-    meant = heard[np.arange(len(heard)), [ARPABET.column(token.phone) for token in alignment]]
-    risks = np.zeros(alignment[-1].word_index + 1, np.float32)
-    np.maximum.at(risks, [token.word_index for token in alignment], 1 - meant)
+    marks = hearing.marks(alignment)
+    scores = marks.phones.numpy()
     return Assessment(
         alignment,
-        2 * meant,
-        [None if best == ARPABET.pause else ARPABET.phones[best] for best in heard.argmax(axis=1)],
-        risks,
-        np.log(np.column_stack([meant, heard]) + np.float32(1e-5)),
+        scores,
+        heard_as(hearing.states(), alignment, scores < DOUBTED_UNDER),
+        marks.wrong_words.sigmoid().numpy(),
+        marks.evidence.numpy(),
     )

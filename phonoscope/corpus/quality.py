@@ -17,6 +17,7 @@ _WHOLE = 0.98
 _MOST_LOST_SECONDS = 0.5
 # A speaker's own microphone hears them with at least this many times the others' power.
 _OWN_CHANNEL_POWER = 4
+_STEADY_POWER = 4
 
 
 class Sound(NamedTuple):
@@ -58,6 +59,13 @@ def read_utterance(utterance: Utterance, rate: int) -> Sound:
     flaws = [] if is_silent else _flaws(heard)
     end = min(end, utterance.start + (len(samples) + 1) / rate)
     return Sound(samples, end, channel, is_silent, flaws)
+
+
+def is_steady(samples: audio.Samples, rate: int) -> bool:
+    """Whether it is about as loud throughout, as a room's noise is and speech is not."""
+    tenths = np.array_split(np.diff(samples), max(1, 10 * len(samples) // rate))
+    power = [each.var() for each in tenths]
+    return bool(max(power) < _STEADY_POWER * np.quantile(power, 0.1))
 
 
 def _own_channel(block: audio.Samples) -> int | None:

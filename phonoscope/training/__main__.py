@@ -28,7 +28,6 @@ from phonoscope.acoustics.heads import Heads
 from phonoscope.acoustics.probe import Told, frame_accuracy, wrong_phone_test
 from phonoscope.alignment import Alignment
 from phonoscope.corpus.listing import Utterance
-from phonoscope.corpus.scan import scan
 from phonoscope.discovery.reference import write_reference
 from phonoscope.discovery.units import Spoken
 from phonoscope.errors import PhonoscopeError
@@ -37,7 +36,8 @@ from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET
 from phonoscope.training.bootstrap import first_alignment
 from phonoscope.training.fit import Example, fit_aligner, fit_phonemic
-from phonoscope.training.marks import read_marks
+from phonoscope.training.marks import MARKED_UNDER, read_marks
+from phonoscope.training.split import read_split
 
 SEED = 0
 
@@ -52,23 +52,6 @@ class Heard:
 def log(stage: str, done: int, total: int) -> None:
     if done == total or done % 500 == 0:
         print(f"{stage}: {done} of {total}", flush=True)
-
-
-def read_split(data: Path) -> dict[str, list[Utterance]]:
-    split = json.loads(shipped.SPEAKER_SPLIT.read_text())
-    natives, learners = (
-        scan(data / "librispeech").utterances,
-        scan(data / "speechocean762" / "train").utterances,
-    )
-    parts = {
-        part: [
-            u for u in (natives if part.startswith("native") else learners) if u.speaker in names
-        ]
-        for part, names in split.items()
-    }
-    return parts | {
-        "learner_training": [u for u in learners if u.speaker not in split["learner_tuning"]]
-    }
 
 
 def build(data: Path, out: Path) -> None:
@@ -123,7 +106,8 @@ def build(data: Path, out: Path) -> None:
             [
                 at
                 for at, t in enumerate(h.alignment)
-                if marks.get((h.utterance.name, t.word_index, t.phone_index))
+                if h.utterance.name in marks
+                and marks[h.utterance.name].phones[t.word_index, t.phone_index] < MARKED_UNDER
             ],
         )
         for h in heard["native_training"] + heard["learner_training"]

@@ -8,9 +8,11 @@ from pocketsphinx import Decoder
 
 from phonoscope import audio
 from phonoscope.acoustics.frames import SAMPLE_RATE
+from phonoscope.acoustics.viterbi import Word
 from phonoscope.alignment import Token
 from phonoscope.corpus.listing import Utterance
 from phonoscope.language.transcript import spoken_words
+from phonoscope.phones import Pronunciation
 
 _STEP = 0.01
 # Frame t is a 25.6 ms window that starts at t x 10 ms, so its own 10 ms lie this much later.
@@ -25,11 +27,22 @@ def _decoder() -> Decoder:
     )
 
 
-def first_alignment(utterance: Utterance) -> Sequence[Token] | None:
-    """None if a word is not in the dictionary, or no path is found."""
+@cache
+def _entry(variants: tuple[Pronunciation, ...]) -> str:
+    """The name of a new dictionary entry with just these pronunciations."""
+    name = "=" + "/".join(map("_".join, variants))
+    for number, phones in enumerate(variants, start=1):
+        alternative = f"({number})" if number > 1 else ""
+        _decoder().add_word(name + alternative, " ".join(phones).upper(), update=False)
+    return name
+
+
+def first_alignment(utterance: Utterance, given: Sequence[Word] = ()) -> Sequence[Token] | None:
+    """None if a word is neither `given` nor in the dictionary, or no path is found."""
     decoder = _decoder()
     words = spoken_words(utterance.transcript)
-    if any(decoder.lookup_word(word) is None for word in words):
+    entries = [_entry(tuple(variants)) for _, variants in given] or words
+    if any(decoder.lookup_word(entry) is None for entry in entries):
         return None
     samples = audio.read(utterance.recording, SAMPLE_RATE)
     pcm = (np.clip(samples, -1, 1) * 32767).astype(np.int16).tobytes()
@@ -41,7 +54,7 @@ def first_alignment(utterance: Utterance) -> Sequence[Token] | None:
         decoder.end_utt()
 
     try:
-        decoder.set_align_text(" ".join(words))
+        decoder.set_align_text(" ".join(entries))
         decode()
         decoder.set_alignment()
         decode()

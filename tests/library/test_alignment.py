@@ -102,7 +102,7 @@ def test_a_folder_without_the_encoder_is_refused_by_name(tmp_path):
 
 
 def test_the_shipped_files_are_small_and_their_speakers_apart():
-    assert sum(file.stat().st_size for file in shipped.FOLDER.iterdir()) < 15e6
+    assert sum(file.stat().st_size for file in shipped.FOLDER.iterdir()) < 40e6
     split = json.loads(shipped.SPEAKER_SPLIT.read_text())
     assert all(set(a).isdisjoint(b) for a, b in combinations(split.values(), 2))
     assert len(split["native_unused"]) >= 6

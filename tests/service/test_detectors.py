@@ -8,15 +8,14 @@ import pytest
 from praatio import textgrid
 from sqlalchemy import select, update
 
-from app import scripting
+from app import scripting, store
 from app.database import reading, writing
 from app.detectors.requests import DetectorRequest
 from app.detectors.tables import Detector
 from app.detectors.training import train_detector
 from app.errors import Conflict
 from app.jobs.lease import perform
-from app.models import catalogue
-from phonoscope import audio
+from phonoscope import audio, shipped
 from phonoscope.assessment.learning import Examples, held_out_speakers
 from phonoscope.errors import PhonoscopeError
 from tests.helpers import answer, phonoscope, write_files, zipped
@@ -159,7 +158,7 @@ def test_a_detector_learns_words_or_phones_from_the_assessor(speech, tmp_path):
     for unit in ("word", "phone"):
         given = "--labels", tmp_path / f"{unit}.csv", "--path", tmp_path / "students"
         made = json.loads(phonoscope("detector", "train", unit, *given, "--unit", unit, "--json"))
-        assert made["fingerprint"] == catalogue.shipped("default").fingerprint
+        assert made["fingerprint"] == store.digest(shipped.ASSESSOR)
         measured = made["report"]["measured"]
         assert measured["average_precision"] > 0.3  # Chance is about 0.1.
         assert (measured["default_scores"] is None) == (unit == "phone")

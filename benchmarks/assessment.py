@@ -1,0 +1,117 @@
+"""The default assessor against the experts, on natives, and on recordings of another text."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from app.corpora.sources import make_aligner
+from app.models.loading import assessor_model
+from benchmarks.graded import Graded, grade, learners_of
+from benchmarks.workspace import SPLIT, Workspace
+from phonoscope.acoustics.aligner import force
+from phonoscope.acoustics.frames import SAMPLE_RATE
+from phonoscope.acoustics.viterbi import Word
+from phonoscope.alignment import Alignment
+from phonoscope.assessment.scoring import assess
+from phonoscope.assessor.model import Hearing
+from phonoscope.comparison import evaluation
+from phonoscope.corpus.listing import Listing
+from phonoscope.corpus.scan import scan
+from phonoscope.errors import PhonoscopeError
+from phonoscope.phones import ARPABET
+
+OLDEST_CHILD, RESAMPLES, SWAPS_AN_UTTERANCE, OTHER_TEXTS = 15, 500, 3, 300
+VOWELS = {phone for phone in ARPABET.phones if phone[0] in "aeiou"}
+CONSONANTS = set(ARPABET.phones) - VOWELS - {"sil"}
+
+
+def figures(graded: Sequence[Graded]) -> tuple[float, evaluation.Scores]:
+    ours = np.concatenate([each.assessment.scores for each in graded])
+    experts = np.concatenate([each.expert_scores for each in graded])
+    truth = np.concatenate([each.mispronounced[each.unanimous] for each in graded])
+    flags = np.concatenate([each.assessment.word_flags[each.unanimous] for each in graded])
+    return float(np.corrcoef(ours, experts)[0, 1]), evaluation.scores(truth, flags)
+
+
+def report(group: str, graded: Sequence[Graded]) -> None:
+    """Intervals resample speakers."""
+    speakers: dict[str, list[Graded]] = {}
+    for each in graded:
+        speakers.setdefault(each.utterance.speaker, []).append(each)
+    draws = np.random.default_rng(0).choice(list(speakers), (RESAMPLES, len(speakers)))
+    again = [figures([each for name in draw for each in speakers[name]]) for draw in draws]
+    low, high = np.percentile([(r, words.f) for r, words in again], [2.5, 97.5], axis=0)
+    r, words = figures(graded)
+    print(
+        f"{group}, {len(speakers)} speakers: phone correlation {r:.3f} ({low[0]:.3f} to"
+        f" {high[0]:.3f}); word F {words.f:.3f} ({low[1]:.3f} to {high[1]:.3f}), precision"
+        f" {words.precision:.3f}, recall {words.recall:.3f}; of"
+        f" {sum(each.unanimous.sum() for each in graded)} unanimous words"
+        f" {sum(each.mispronounced.sum() for each in graded)} are mispronounced"
+    )
+
+
+def swapped(alignment: Alignment, at: int, phone: str) -> list[Word]:
+    words: dict[tuple[int, str], list[str]] = {}
+    for place, token in enumerate(alignment):
+        said = phone if place == at else token.phone
+        words.setdefault((token.word_index, token.word), []).append(said)
+    return [(word, [tuple(phones)]) for (_, word), phones in words.items()]
+
+
+def natives(listing: Listing) -> None:
+    random, flags = np.random.default_rng(0), []
+    named: dict[str, list[bool]] = {"any other phone": [], "another of its class": []}
+    for each in make_aligner(None, None, assessor_model).align_corpus(listing):
+        assert isinstance(each.hearing, Hearing)
+        flags += assess(each.hearing, each.alignment).word_flags.tolist()
+        for at in random.integers(len(each.alignment), size=SWAPS_AN_UTTERANCE):
+            spoken = each.alignment[at].phone
+            pools = VOWELS | CONSONANTS, VOWELS if spoken in VOWELS else CONSONANTS
+            for hits, pool in zip(named.values(), pools, strict=True):
+                words = swapped(each.alignment, at, random.choice(sorted(pool - {spoken})))
+                hits.append(False)
+                with suppress(PhonoscopeError):
+                    told = force(each.hearing, words, len(each.samples) / SAMPLE_RATE)
+                    hits[-1] = assess(each.hearing, told).heard_as[at] == spoken
+    print(f"Natives: {np.mean(flags):.2%} of {len(flags)} words flagged; {listing.problems}")
+    for kind, hits in named.items():
+        print(f"Swapped for {kind}: the spoken phone named in {np.mean(hits):.1%} of {len(hits)}")
+
+
+def other_texts(listing: Listing) -> None:
+    random = np.random.default_rng(0)
+    pairs = [random.choice(len(listing.utterances), 2, replace=False) for _ in range(OTHER_TEXTS)]
+    listing.utterances = [
+        replace(listing.utterances[own], transcript=listing.utterances[other].transcript)
+        for own, other in pairs
+        if listing.utterances[own].transcript != listing.utterances[other].transcript
+    ]
+    scored = sum(1 for _ in make_aligner(None, None, assessor_model).align_corpus(listing))
+    print(f"With another utterance's text, {scored} of {len(listing.utterances)} are still scored")
+
+
+def main() -> None:
+    space = Workspace(__doc__)
+    listing = learners_of(space)
+    graded = grade(space, listing)
+    print(f"{len(graded)} utterances, of which {len(listing.problems)} would be refused")
+    ages = {name: int(facts["age"]) for name, facts in listing.speaker_metadata.items()}
+    report("All", graded)
+    report("Children", [each for each in graded if ages[each.utterance.speaker] <= OLDEST_CHILD])
+    report("Adults", [each for each in graded if ages[each.utterance.speaker] > OLDEST_CHILD])
+    other_texts(learners_of(space))
+
+    unseen = scan(space.data / "librispeech")
+    part = SPLIT["native_reference" if space.tuning else "native_unused"]
+    unseen.utterances = [each for each in unseen.utterances if each.speaker in part]
+    natives(unseen)
+    if not space.tuning:
+        print("TIMIT, from the text:")
+        natives(scan(space.text_only(space.data / "timit-sample")))
+
+
+if __name__ == "__main__":
+    main()

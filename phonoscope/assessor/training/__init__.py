@@ -1,0 +1,1 @@
+"""Training the assessor: python -m phonoscope.assessor.training DATA."""
