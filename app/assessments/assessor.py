@@ -15,7 +15,7 @@ from phonoscope.progress import Progress
 
 _DECIMALS = 3
 # Less may be a breath, or the edge of a word.
-_MOST_UNSCORED_SECONDS = 0.5
+_MOST_UNSCORED_SECONDS = 1.0
 
 
 def scored(aligned: Aligned) -> scoring.Assessment:

@@ -46,6 +46,7 @@ class Encoder:
         self._projection = network.feature_projection.to(self.device, self.dtype)
         self._transformer = network.encoder.to(self.device, self.dtype)
         if self.dtype == torch.float32 and has_quick_integers(self.device):
+            # Not the convolutions: they gain little, and move four times as many tokens.
             to_integers(self._transformer.layers)
         self._upper = self._transformer.layers[ALIGNER_LAYER:]
         self._transformer.layers = self._transformer.layers[:ALIGNER_LAYER]
