@@ -1,8 +1,10 @@
 """The default assessor against the experts, on natives, and on recordings of another text."""
 
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from app.corpora.sources import make_aligner
 from app.models.loading import assessor_model
 from benchmarks.graded import Graded, grade, learners_of
 from benchmarks.workspace import SPLIT, Workspace
+from phonoscope import audio
 from phonoscope.acoustics.aligner import force
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.acoustics.viterbi import Word
@@ -93,6 +96,21 @@ def other_texts(listing: Listing) -> None:
     print(f"With another utterance's text, {scored} of {len(listing.utterances)} are still scored")
 
 
+def silences(graded: Sequence[Graded]) -> None:
+    """The room's sound before a learner starts, repeated to 2.5 s, with that learner's text."""
+    with tempfile.TemporaryDirectory() as folder:
+        for each in graded[::5]:
+            if (end := each.assessment.alignment[0].start - 0.15) > 0.35:
+                room = audio.read(each.utterance.recording, SAMPLE_RATE, 0.05, end)
+                repeated = np.resize([*room, *room[::-1]], int(2.5 * SAMPLE_RATE))
+                stem = Path(folder, each.utterance.name)
+                stem.with_suffix(".wav").write_bytes(audio.wav_bytes(repeated, SAMPLE_RATE))
+                stem.with_suffix(".txt").write_text(each.utterance.transcript)
+        listing = scan(Path(folder))
+        scored = sum(1 for _ in make_aligner(None, None, assessor_model).align_corpus(listing))
+    print(f"Of {len(listing.utterances)} silent rooms, {scored} are still scored")
+
+
 def main() -> None:
     space = Workspace(__doc__)
     listing = learners_of(space)
@@ -103,6 +121,7 @@ def main() -> None:
     report("Children", [each for each in graded if ages[each.utterance.speaker] <= OLDEST_CHILD])
     report("Adults", [each for each in graded if ages[each.utterance.speaker] > OLDEST_CHILD])
     other_texts(learners_of(space))
+    silences(graded)
 
     unseen = scan(space.data / "librispeech")
     part = SPLIT["native_reference" if space.tuning else "native_unused"]

@@ -14,7 +14,7 @@ from phonoscope.acoustics.frames import ALIGNER_STEP, SAMPLE_RATE
 from phonoscope.alignment import Alignment, Interval, Token
 from phonoscope.corpus.labels import in_words
 from phonoscope.corpus.listing import OVERRUN_SECONDS, Listing, Utterance
-from phonoscope.corpus.quality import SILENT, Sound, is_steady, read_utterance
+from phonoscope.corpus.quality import SILENT, Sound, has_voice, read_utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.language.lexicon import Lexicon
 from phonoscope.language.transcript import spoken_words, words_in
@@ -25,6 +25,7 @@ from phonoscope.progress import Progress, unreported
 _MISMATCH = "the audio does not sound like its transcript"
 _NO_SPEECH = "the audio is silent but for noise: no speech is heard"
 _LEAST_SPEECH_SECONDS = 0.05
+_LEAST_CERTAINTY = 0.55
 
 
 class Hearing(Protocol):
@@ -197,9 +198,11 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     except PhonoscopeError as error:
         return replace(aligned, doubt=str(error))
     is_odd = viterbi.mismatch(states, alignment) > hearing.max_mismatch
-    # Steady noise can pass for speech with a model, though not for the text.
-    cause = _NO_SPEECH if is_odd and is_steady(sound.samples, SAMPLE_RATE) else _MISMATCH
-    return replace(aligned, alignment=alignment, doubt=cause * is_odd)
+    # A model may hear vague speech in a room's noise, and the text fits that as well as anything.
+    is_vague = viterbi.certainty(states, alignment) < _LEAST_CERTAINTY
+    if (is_odd or is_vague) and not has_voice(sound.samples, SAMPLE_RATE):
+        return replace(aligned, doubt=_NO_SPEECH)
+    return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
 
 
 def force(hearing: Hearing, words: list[viterbi.Word], seconds: float) -> Alignment:

@@ -89,6 +89,12 @@ def mismatch(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
     return float(gap[phones[place] != ARPABET.pause].mean())
 
 
+def certainty(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
+    """The likeliest phone's mean posterior, whichever it is, where the tokens lie."""
+    phones, place = phone_runs(alignment, len(posteriors), ALIGNER_STEP)
+    return float(sum_states(posteriors).max(axis=1)[phones[place] != ARPABET.pause].mean())
+
+
 def speech_outside(posteriors: NDArray[np.float32], alignment: Alignment = ()) -> float:
     """Seconds that sound like speech and lie in no token."""
     is_speech = sum_states(posteriors)[:, ARPABET.pause] < 0.5

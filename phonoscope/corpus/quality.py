@@ -17,7 +17,7 @@ _WHOLE = 0.98
 _MOST_LOST_SECONDS = 0.5
 # A speaker's own microphone hears them with at least this many times the others' power.
 _OWN_CHANNEL_POWER = 4
-_STEADY_POWER = 4
+_PERIODIC_SHARE, _VOICE_POWER = 0.7, 10
 
 
 class Sound(NamedTuple):
@@ -61,11 +61,19 @@ def read_utterance(utterance: Utterance, rate: int) -> Sound:
     return Sound(samples, end, channel, is_silent, flaws)
 
 
-def is_steady(samples: audio.Samples, rate: int) -> bool:
-    """Whether it is about as loud throughout, as a room's noise is and speech is not."""
-    tenths = np.array_split(np.diff(samples), max(1, 10 * len(samples) // rate))
-    power = [each.var() for each in tenths]
-    return bool(max(power) < _STEADY_POWER * np.quantile(power, 0.1))
+def has_voice(samples: audio.Samples, rate: int) -> bool:
+    """Whether some 40 ms have a pitch of 70 to 500 Hz, and rise above the room's hum and hiss."""
+    from scipy.signal import butter, sosfilt
+
+    width, lags = rate // 25, np.arange(rate // 500, rate // 70)
+    band = sosfilt(butter(2, (150, 2000), "bandpass", fs=rate, output="sos"), samples)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(band, (0, width)), width)[
+        :: width // 4
+    ]
+    alike = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * width)) ** 2)
+    power = alike[:, 0]
+    has_pitch = (alike[:, lags] * width / (width - lags)).max(axis=1) > _PERIODIC_SHARE * power
+    return bool((has_pitch & (power > _VOICE_POWER * np.quantile(power, 0.1))).any())
 
 
 def _own_channel(block: audio.Samples) -> int | None:

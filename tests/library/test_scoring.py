@@ -14,6 +14,7 @@ from phonoscope.assessor.model import AssessorModel
 from phonoscope.assessor.stretches import stretches_of
 from phonoscope.assessor.training import fit
 from phonoscope.assessor.training.batches import Example
+from phonoscope.corpus.quality import has_voice
 from phonoscope.corpus.scan import scan
 from phonoscope.errors import PhonoscopeError
 from phonoscope.progress import unreported
@@ -66,6 +67,13 @@ def test_a_vowel_that_the_text_gets_wrong_scores_low_and_is_named(natives):
     assert np.median(right) > 1.8
     assert np.median(wrong) < 1
     assert np.mean(named) > 0.7
+
+
+def test_a_voice_is_told_from_hum_and_knocks(natives):
+    room = 0.01 * np.sin(np.arange(32_000) / 10) + np.random.default_rng(0).normal(0, 1e-3, 32_000)
+    room[9000:11_000] += np.random.default_rng(1).normal(0, 0.3, 2000)
+    assert not has_voice(room, 16_000)
+    assert all(has_voice(each.samples, 16_000) for each in natives)
 
 
 def test_training_gives_weights_that_load_and_have_learnt(natives, monkeypatch, tmp_path):
