@@ -96,7 +96,7 @@ def main() -> None:
             cv=FOLDS,
         )
         risks = cross_val_predict(
-            make_pipeline(StandardScaler(), LogisticRegression(C=0.03, max_iter=1000)),
+            make_pipeline(StandardScaler(), LogisticRegression(alpha=0.005, max_iter=1000)),
             words[name][judged],
             truth,
             groups=word_speakers,

@@ -70,11 +70,11 @@ def natives(listing: Listing) -> None:
     for each in make_aligner(None, None, assessor_model).align_corpus(listing):
         assert isinstance(each.hearing, Hearing)
         flags += assess(each.hearing, each.alignment).word_flags.tolist()
-        for at in random.integers(len(each.alignment), size=SWAPS_AN_UTTERANCE):
+        for at in random.integers(len(each.alignment), size=SWAPS_AN_UTTERANCE).tolist():
             spoken = each.alignment[at].phone
             pools = VOWELS | CONSONANTS, VOWELS if spoken in VOWELS else CONSONANTS
             for hits, pool in zip(named.values(), pools, strict=True):
-                words = swapped(each.alignment, at, random.choice(sorted(pool - {spoken})))
+                words = swapped(each.alignment, at, str(random.choice(sorted(pool - {spoken}))))
                 hits.append(False)
                 with suppress(PhonoscopeError):
                     told = force(each.hearing, words, len(each.samples) / SAMPLE_RATE)
@@ -115,7 +115,10 @@ def main() -> None:
     space = Workspace(__doc__)
     listing = learners_of(space)
     graded = grade(space, listing)
-    print(f"{len(graded)} utterances, of which {len(listing.problems)} would be refused")
+    print(
+        f"{len(graded)} utterances, of which {len(listing.problems)} would be refused:",
+        *listing.problems,
+    )
     ages = {name: int(facts["age"]) for name, facts in listing.speaker_metadata.items()}
     report("All", graded)
     report("Children", [each for each in graded if ages[each.utterance.speaker] <= OLDEST_CHILD])

@@ -82,7 +82,12 @@ def full_disk(lab: Lab, crowd: Crowd, files: dict[str, bytes]) -> None:
     require(not crowd.refusals, f"votes were refused before the disk was full: {crowd.refusals}")
 
     crowd.pause = 0
-    until(lambda: fill(ballast, leave=0) or crowd.refusals.total() >= 200)
+
+    def keep_full() -> bool:
+        fill(ballast, leave=0)
+        return crowd.refusals.total() >= 200
+
+    until(keep_full)
     crowd.pause = _PAUSE_SECONDS
     for message in list(crowd.refusals):
         # PostgreSQL shuts down if it cannot write its own log.

@@ -41,6 +41,9 @@ def grade(space: Workspace, listing: Listing) -> list[Graded]:
         assert not isinstance(each, str), each
         if each.doubt:  # Users get no scores for it, but published figures count every utterance.
             listing.reject(each.utterance, each.doubt)
+        if not each.alignment:
+            print(f"Left out, since {each.doubt}: {each.utterance.name}")
+            continue
         own = marks[each.utterance.name]
         wrong = np.array(own.wrong_words)
         scores = np.array([own.phones[t.word_index, t.phone_index] for t in each.alignment])

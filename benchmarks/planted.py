@@ -52,7 +52,7 @@ def main() -> None:
         named = [f for f in result.findings if {peak.phone for peak in f.peaks} == pair]
         # The learners may make this pair by themselves, so the planted tokens must be in it.
         held = np.isin(result.token_clusters[planted], [f.id for f in named if f.candidate]).sum()
-        is_found = held > len(planted) / 2
+        is_found = bool(held > len(planted) / 2)
         found += is_found
         print(
             f"{ARPABET.phones[p1]}_{ARPABET.phones[p2]}: {held} of {len(planted)} planted tokens",

@@ -46,7 +46,11 @@ def main() -> None:
     for listeners in (30, 12):
         for number, (name, (kinds, anchors)) in enumerate(CASES.items()):
             random = np.random.default_rng([listeners, number])
-            truths = {"candidate": np.mean(kinds, axis=0), "p1": anchors[0], "p2": anchors[1]}
+            truths = {
+                "candidate": np.mean(kinds, axis=0).tolist(),
+                "p1": anchors[0],
+                "p2": anchors[1],
+            }
             verdicts: Counter[str] = Counter()
             covered: Counter[tuple[str, str]] = Counter()
             for _ in range(STUDIES):

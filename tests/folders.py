@@ -18,7 +18,7 @@ def data_folder(path, database_url="", broker_url=""):
     try:
         with pytest.MonkeyPatch.context() as patch:
             for name in [name for name in os.environ if name.startswith("PHONOSCOPE_")]:
-                if name != "PHONOSCOPE_ENCODER":
+                if not name.endswith("_ENCODER"):
                     patch.delenv(name)
             patch.setenv("PHONOSCOPE_HOME", str(path))
             patch.setenv("PHONOSCOPE_DATABASE_URL", database_url)

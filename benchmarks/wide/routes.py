@@ -97,7 +97,8 @@ def time_all(watch: Stopwatch, made: dict[str, Any]) -> None:
     application = create_app()
     client = TestClient(application, headers={"Authorization": f"Bearer {token}"})
     client.get("/")
-    routes = [r for r in iter_route_contexts(application.routes) if "/static/" not in r.path]
+    routes = [(str(r.path), r) for r in iter_route_contexts(application.routes)]
+    routes = [(path, route) for path, route in routes if "/static/" not in path]
 
     def ask(method: str, path: str, body: object = None, **chosen: str) -> None:
         values = dict.fromkeys(re.findall(r"\{(\w+)\}", path), 1) | _FIRSTS | made | chosen
@@ -112,12 +113,12 @@ def time_all(watch: Stopwatch, made: dict[str, Any]) -> None:
     for call, body in _writes(made).items():
         method, path = call.split()
         ask(method, f"/api/v1{path}", body)
-    for route in routes:
+    for path, route in routes:
         if "GET" in (route.methods or ()):
             hints = get_type_hints(route.endpoint)
-            choices = {n: get_args(hints.get(n)) for n in re.findall(r"\{(\w+)\}", route.path)}
+            choices = {n: get_args(hints.get(n)) for n in re.findall(r"\{(\w+)\}", path)}
             choices = {name: each for name, each in choices.items() if each}
             for chosen in product(*choices.values()):
-                ask("GET", route.path, **dict(zip(choices, chosen, strict=True)))
-    every = [f"{method} {route.path}" for route in routes for method in route.methods or ()]
+                ask("GET", path, **dict(zip(choices, chosen, strict=True)))
+    every = [f"{method} {path}" for path, route in routes for method in route.methods or ()]
     watch.expect("pages and REST calls", every)

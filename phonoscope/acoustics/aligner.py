@@ -201,7 +201,7 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     # A model may hear vague speech in a room's noise, and the text fits that as well as anything.
     is_vague = viterbi.certainty(states, alignment) < _LEAST_CERTAINTY
     if (is_odd or is_vague) and not has_voice(sound.samples, SAMPLE_RATE):
-        return replace(aligned, doubt=_NO_SPEECH)
+        return replace(aligned, alignment=alignment, doubt=_NO_SPEECH)
     return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
 
 

@@ -71,7 +71,7 @@ class Hearing:
 
     def states(self) -> NDArray[np.float32]:
         """State posteriors from the sound alone, of shape (aligner steps, states)."""
-        return self._state_logits[0].float().softmax(dim=1).cpu().numpy()
+        return np.asarray(self._state_logits[0].float().softmax(dim=1).cpu())
 
     def posteriorgram(self, _told: Alignment = ()) -> NDArray[np.float32]:
         """A posteriorgram (frames, phones) from the sound alone."""

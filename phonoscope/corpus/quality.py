@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from phonoscope import audio
 from phonoscope.corpus.listing import MAX_UTTERANCE_SECONDS, OVERRUN_SECONDS, Utterance
@@ -67,9 +68,7 @@ def has_voice(samples: audio.Samples, rate: int) -> bool:
 
     width, lags = rate // 25, np.arange(rate // 500, rate // 70)
     band = sosfilt(butter(2, (150, 2000), "bandpass", fs=rate, output="sos"), samples)
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(band, (0, width)), width)[
-        :: width // 4
-    ]
+    frames = sliding_window_view(np.pad(band, (0, width)), width)[:: width // 4]
     alike = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * width)) ** 2)
     power = alike[:, 0]
     has_pitch = (alike[:, lags] * width / (width - lags)).max(axis=1) > _PERIODIC_SHARE * power

@@ -45,6 +45,6 @@ def sample_for(rows: NBest, k: int, seed: int) -> Sample:
     labels, distances = lloyd.nearest(rows.columns, rows.values, rough)
     sizes = np.bincount(labels)
     chances = (size / 2 / np.count_nonzero(sizes) / sizes.clip(1)).astype(np.float32)[labels]
-    chances += distances * np.float32(size / 2 / max(distances.sum(), 1e-9))
+    chances += distances * (size / 2 / max(float(distances.sum()), 1e-9))
     places = np.flatnonzero(random.random(len(rows), np.float32) < chances)
     return Sample(rows[places], 1 / chances[places].clip(max=1), places)

@@ -112,7 +112,7 @@ def _recoloured(power: Tensor, native: Tensor) -> Tensor:
         is_noisy, level = torch.rand(2, count, 1, 1)
         noise = torch.empty_like(power).exponential_() * curve(1) * (-bins / 60).exp()
         loudness = (is_noisy < NOISY_SHARE) * torch.pow(10, -1 - 2.5 * level)
-        return warped * curve(COLOUR) + noise * loudness
+        return torch.addcmul(warped * curve(COLOUR), noise, loudness)
 
 
 def _masked(mels: Tensor) -> Tensor:
