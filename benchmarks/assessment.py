@@ -1,6 +1,7 @@
 """The default assessor against the experts, on natives, and on recordings of another text."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -65,11 +66,13 @@ def swapped(alignment: Alignment, at: int, phone: str) -> list[Word]:
 
 
 def natives(listing: Listing) -> None:
-    random, flags = np.random.default_rng(0), []
+    random, flags, misnamed = np.random.default_rng(0), [], []
     named: dict[str, list[bool]] = {"any other phone": [], "another of its class": []}
     for each in make_aligner(None, None, assessor_model).align_corpus(listing):
         assert isinstance(each.hearing, Hearing)
-        flags += assess(each.hearing, each.alignment).word_flags.tolist()
+        found = assess(each.hearing, each.alignment)
+        flags += found.word_flags.tolist()
+        misnamed += [t.phone != h for t, h in zip(each.alignment, found.heard_as, strict=True)]
         for at in random.integers(len(each.alignment), size=SWAPS_AN_UTTERANCE).tolist():
             spoken = each.alignment[at].phone
             pools = VOWELS | CONSONANTS, VOWELS if spoken in VOWELS else CONSONANTS
@@ -80,6 +83,7 @@ def natives(listing: Listing) -> None:
                     told = force(each.hearing, words, len(each.samples) / SAMPLE_RATE)
                     hits[-1] = assess(each.hearing, told).heard_as[at] == spoken
     print(f"Natives: {np.mean(flags):.2%} of {len(flags)} words flagged; {listing.problems}")
+    print(f"With the right text, {np.mean(misnamed):.1%} of phones are heard as something else")
     for kind, hits in named.items():
         print(f"Swapped for {kind}: the spoken phone named in {np.mean(hits):.1%} of {len(hits)}")
 
@@ -115,10 +119,8 @@ def main() -> None:
     space = Workspace(__doc__)
     listing = learners_of(space)
     graded = grade(space, listing)
-    print(
-        f"{len(graded)} utterances, of which {len(listing.problems)} would be refused:",
-        *listing.problems,
-    )
+    refused = Counter(problem.reason for problem in listing.problems)
+    print(f"{len(graded)} utterances, counting those that users would see refused: {refused}")
     ages = {name: int(facts["age"]) for name, facts in listing.speaker_metadata.items()}
     report("All", graded)
     report("Children", [each for each in graded if ages[each.utterance.speaker] <= OLDEST_CHILD])

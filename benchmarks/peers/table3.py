@@ -17,7 +17,8 @@ Table = dict[tuple[str, str, str], tuple[float, float, float]]  # proportion, lo
 
 def bootstrap(votes: list[Vote]) -> Table:
     """All of a role's resamples are one matrix product, which is far faster than a loop."""
-    random, table = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    table: Table = {}
     for (name, role), own in pd.DataFrame(votes).groupby(["candidate", "role"]):
         (row, listeners), (column, clips) = pd.factorize(own.listener), pd.factorize(own["clip"])
         cells = np.zeros((len(listeners), len(clips), len(CHOICES)))

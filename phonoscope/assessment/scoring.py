@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 # A word is flagged at this risk and above: the best F on the tuning learners.
 FLAG_RISK = 0.65
-# A phone that scores more counts as itself.
-DOUBTED_UNDER = 1.5
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ def assess(hearing: Hearing, alignment: Alignment) -> Assessment:
     return Assessment(
         alignment,
         scores,
-        heard_as(hearing.states(), alignment, scores < DOUBTED_UNDER),
+        heard_as(hearing.states(), alignment, scores),
         marks.wrong_words.sigmoid().numpy(),
         marks.evidence.numpy(),
     )

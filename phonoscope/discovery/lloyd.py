@@ -58,7 +58,7 @@ def spread_seeds(
     cumulative = np.cumsum(weights.astype(np.float64))
     seeds = np.empty(len(draws), np.int64)
     for seed in range(len(draws)):
-        lowest = np.inf
+        lowest = np.float32(np.inf)
         drawn = np.searchsorted(cumulative, draws[seed] * cumulative[-1])
         for trial in np.minimum(drawn, count - 1):
             total = _with_seed(

@@ -29,14 +29,22 @@ APART = {"s": (0.06, 0.12), "th": (0.18, 0.24), "ih": (0.24, 0.3)}
 def test_a_doubted_phone_is_named_from_the_sound(said, heard):
     states = plainly("sil", *said.split(), "sil")
     alignment = viterbi.align(states, [("cat", [("k", "ae", "t")])])
-    assert heard_as(states, alignment, np.array([False, True, False])) == ["k", heard, "t"]
-    assert heard_as(states, alignment, np.zeros(3, bool)) == ["k", "ae", "t"]
+    assert heard_as(states, alignment, np.array([2, 1, 2])) == ["k", heard, "t"]
+
+
+def test_a_phone_that_scores_well_is_itself_unless_it_is_not_heard_at_all():
+    right, other = plainly("k", "ae", "t"), plainly("k", "eh", "t")
+    alignment = viterbi.align(right, [("cat", [("k", "ae", "t")])])
+    between = 0.3 * right + 0.7 * other
+    assert heard_as(between, alignment, np.array([2, 1, 2]))[1] == "eh"
+    assert heard_as(between, alignment, np.full(3, 2))[1] == "ae"
+    assert heard_as(other, alignment, np.full(3, 2))[1] == "eh"
 
 
 def test_a_neighbours_phone_beyond_a_pause_is_no_deletion():
     states = plainly("ih", "s", "sil", "s", "ih")
     alignment = [Token(at, "", 0, p, *times) for at, (p, times) in enumerate(APART.items())]
-    assert heard_as(states, alignment, np.array([False, True, False]))[1] == "s"
+    assert heard_as(states, alignment, np.array([2, 1, 2]))[1] == "s"
 
 
 def test_a_phone_briefer_than_a_frame_hears_the_frame_that_it_lies_in():
