@@ -108,8 +108,8 @@ def nearest(columns: Columns, values: Floats, centroids: Floats) -> tuple[Labels
                 scores[c] + own + x * by_column[u, c] + y * by_column[v, c] + z * by_column[w, c]
             )
             best = min(best, np.int32(np.float32(score).view(np.int32) & ~number | c))
-        labels[row] = n = best & number
-        score = scores[n] + own + x * by_column[u, n] + y * by_column[v, n] + z * by_column[w, n]
+        labels[row] = m = best & number
+        score = scores[m] + own + x * by_column[u, m] + y * by_column[v, m] + z * by_column[w, m]
         distances[row] = max(score, zero)
     return labels, distances
 
