@@ -79,7 +79,7 @@ def test_from_upload_to_table_3(speech, link, new_page, api):
 def test_training_and_table_1_run_as_jobs_from_the_browser(run, link, new_page):
     page = signed_in(new_page, link)
     follow(page, "Models")
-    page.get_by_text("Train one of the paper's models").click()
+    page.get_by_text("Train one of the papers' models").click()
     page.locator("[name=name]").fill("small")
     for corpus in ("learners", "natives"):
         page.locator(f"[name=corpora][value={corpus}]").check()

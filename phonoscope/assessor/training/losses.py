@@ -76,7 +76,7 @@ def _some(like: Tensor, share: float | Tensor) -> Tensor:
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
-    return (values * weights).sum() / weights.sum()
+    return (values * weights).sum() / weights.sum().clamp(min=1e-6)
 
 
 @cache
