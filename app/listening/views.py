@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from functools import cache
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import JSONResponse
@@ -88,7 +89,7 @@ def join(request: Request, link: Secret) -> Response:
 def leave(request: Request, link: Secret) -> Response:
     """Forget who used this browser, so that the next person starts afresh."""
     response = redirect(request, "listen_page", link=link)
-    response.delete_cookie(_COOKIE, path=url(request, "listen_page", link=link))
+    response.delete_cookie(_COOKIE, path=quote(url(request, "listen_page", link=link), "/%"))
     return response
 
 

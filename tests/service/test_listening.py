@@ -163,6 +163,7 @@ def test_the_next_person_at_a_shared_computer_is_a_new_listener(api):
     first = Listener(api, study).finish()
     assert first.screen["key"] in first.client.get(study["link"]).text
     assert first.screen["key"] not in first.client.post(f"{study['link']}/leave").text
+    assert first.client.post("/listen/%19/leave", follow_redirects=False).status_code == 303
     assert answer(first.client.post(f"{study['link']}/join"))["key"] != first.screen["key"]
     assert len(answer(api.get("studies/1/listeners"))["items"]) == 2
 
