@@ -17,7 +17,6 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from app.experiments.scripting import experiment
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
@@ -27,6 +26,7 @@ from app.database import engine
 from app.demo.speech import synthesise_corpus
 from app.jobs import short
 from app.jobs.broker import celery
+from app.scripting import experiment
 from app.web.application import create_app
 from phonoscope.progress import unreported
 from tests.students import TINY, import_students
@@ -135,9 +135,7 @@ def assess(api, speech):
 
     labels = import_students(speech / "students", synthetic=True)
     experiment("training", "test", ["natives"], labels, **TINY)
-    scripting.train_detector(
-        "simulated", labels, corpus="training", kind="comparison", frames="gaussian"
-    )
+    scripting.train_detector("simulated", labels, corpus="training", kind="comparison")
     scripting.train("tiny", ["synthetic-natives"], layers=1, units=8, max_epochs=1)
     scripting.assess_corpus("synthetic-learners", phoneme_set="simulated")
     recording = min(speech.glob("natives/*/*.flac"))
