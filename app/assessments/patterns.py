@@ -77,7 +77,8 @@ def patterns_of(db: Session, assessment: CorpusAssessment) -> Patterns:
     keys = Speaker.name.label("speaker"), Token.phone, TokenScore.heard_as
     totals = (
         func.count().label("tokens"),
-        func.sum(TokenScore.score).label("score"),
+        # Whole thousandths add up alike in any order, and so on either database.
+        func.sum(func.round(TokenScore.score * 1000)).label("thousandths"),
         func.sum(cast(starts_word, Integer)).label("words"),
         func.sum(cast(starts_word & TokenScore.word_mispronounced, Integer)).label("flagged"),
     )
@@ -102,7 +103,7 @@ def _profile(speaker: str | None, cells: list[Any]) -> Profile:
     errors = defaultdict(list)
     for cell in cells:
         meant[cell.phone] += cell.tokens
-        scores[cell.phone] += cell.score
+        scores[cell.phone] += cell.thousandths
         if cell.heard_as != cell.phone:
             errors[cell.phone, cell.heard_as].append(cell)
     patterns = [
@@ -113,18 +114,18 @@ def _profile(speaker: str | None, cells: list[Any]) -> Profile:
             meant=meant[phone],
             share=round(tokens / meant[phone], 4),
             speakers=len(own),
-            mean_score=round(sum(cell.score for cell in own) / tokens, 3),
+            mean_score=round(sum(cell.thousandths for cell in own) / tokens) / 1000,
         )
         for (phone, heard_as), own in errors.items()
     ]
     phones = [
-        PhoneSummary(phone=phone, tokens=tokens, mean_score=round(scores[phone] / tokens, 3))
+        PhoneSummary(phone=phone, tokens=tokens, mean_score=round(scores[phone] / tokens) / 1000)
         for phone, tokens in meant.items()
     ]
     return Profile(
         speaker=speaker,
         tokens=meant.total(),
-        mean_score=round(sum(scores.values()) / max(meant.total(), 1), 3),
+        mean_score=round(sum(scores.values()) / max(meant.total(), 1)) / 1000,
         words=sum(cell.words for cell in cells),
         flagged_words=sum(cell.flagged for cell in cells),
         patterns=sorted(patterns, key=lambda p: (-p.tokens, -p.share, p.phone, p.heard_as or "")),
