@@ -16,7 +16,7 @@ from benchmarks.workspace import SPLIT, Workspace
 from phonoscope import audio
 from phonoscope.acoustics.aligner import force
 from phonoscope.acoustics.frames import SAMPLE_RATE
-from phonoscope.acoustics.viterbi import Word
+from phonoscope.acoustics.viterbi import Word, words_of
 from phonoscope.alignment import Alignment
 from phonoscope.assessment.scoring import assess
 from phonoscope.assessor.model import Hearing
@@ -58,11 +58,9 @@ def report(group: str, graded: Sequence[Graded]) -> None:
 
 
 def swapped(alignment: Alignment, at: int, phone: str) -> list[Word]:
-    words: dict[tuple[int, str], list[str]] = {}
-    for place, token in enumerate(alignment):
-        said = phone if place == at else token.phone
-        words.setdefault((token.word_index, token.word), []).append(said)
-    return [(word, [tuple(phones)]) for (_, word), phones in words.items()]
+    told = list(alignment)
+    told[at] = told[at]._replace(phone=phone)
+    return words_of(told)
 
 
 def natives(listing: Listing) -> None:

@@ -80,6 +80,12 @@ def align(posteriors: NDArray[np.float32], words: Sequence[Word]) -> list[Token]
     return tokens
 
 
+def words_of(alignment: Alignment) -> list[Word]:
+    """Its words, each with just the phones that it has there, to be aligned again."""
+    words = groupby(alignment, lambda token: (token.word_index, token.word))
+    return [(word, [tuple(token.phone for token in tokens)]) for (_, word), tokens in words]
+
+
 def mismatch(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
     """How much less likely the aligned phones are than those heard: mean log ratio, over speech."""
     heard = sum_states(posteriors)

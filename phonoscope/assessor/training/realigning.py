@@ -23,9 +23,6 @@ def realigned(network: Network, examples: Sequence[Example]) -> list[Example]:
             logits = network.aligner(network.encoder(batch.mels, batch.stretches.owner >= 0))
         for each, states in zip(group, logits.float().softmax(dim=2).cpu().numpy(), strict=True):
             steps = int(len(each.wave) / SAMPLE_RATE / ALIGNER_STEP)
-            words: dict[tuple[int, str], list[str]] = {}
-            for token in each.alignment:
-                words.setdefault((token.word_index, token.word), []).append(token.phone)
-            text = [(word, [tuple(phones)]) for (_, word), phones in words.items()]
+            text = viterbi.words_of(each.alignment)
             done.append(replace(each, alignment=viterbi.align(states[:steps], text)))
     return done
