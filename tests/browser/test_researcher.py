@@ -32,7 +32,8 @@ def test_from_upload_to_table_3(speech, link, new_page, api):
     page.get_by_label("The speech is synthesised").check()
     follow(page, "Upload and preview")
     page.get_by_role("button", name="Import", exact=True).click(timeout=LONG_MS)
-    expect(page.get_by_text("6 speakers · 36 utterances")).to_be_visible(timeout=LONG_MS)
+    # The preview has the same counts, but no role.
+    expect(page.get_by_text("Learners · 6 speakers · 36 utterances")).to_be_visible(timeout=LONG_MS)
 
     follow(page, "Start a run")
     page.get_by_text("Clustering and grouping").click()
