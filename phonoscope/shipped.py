@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "default"
+FRONT_END = FOLDER / "front_end.safetensors"
 WEIGHTS = FOLDER / "heads.safetensors"
 REFERENCE = FOLDER / "reference.npz"
 CARD = FOLDER / "card.json"

@@ -14,8 +14,6 @@ from phonoscope.progress import Progress
 
 # Held while a job or a shard runs.
 busy = threading.Lock()
-# Run once by a worker for short requests, so that the first request is as quick as the rest.
-warm_ups: list[Callable[[], object]] = []
 
 
 def register(kind: str, request: type[BaseModel], work: Callable[[Any, Progress], Publish]) -> None:

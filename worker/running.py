@@ -11,13 +11,14 @@ from celery.signals import setup_logging
 
 import app.tables  # noqa: F401
 import worker.tasks  # noqa: F401
+from app.assessments.answering import warm_up
 from app.database import engine, writing
 from app.errors import one_line
 from app.jobs import heartbeat, shards, short
 from app.jobs.broker import celery
 from app.jobs.lease import recover
 from app.operations.logs import start_logging
-from worker.registry import busy, warm_ups
+from worker.registry import busy
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +60,7 @@ def _help_with_a_shard() -> bool:
 
 def _answer_short_requests() -> None:
     try:
-        for warm_up in warm_ups:
-            warm_up()
+        warm_up()  # So that the first request is as quick as the rest.
     except Exception as error:
         log.warning("The model will be loaded at the first request: %s", one_line(error))
     _repeat(short.answer_next, short.POLLING_SECONDS)

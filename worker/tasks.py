@@ -1,7 +1,6 @@
 """One task for each kind of job."""
 
 from app.models.external import import_posteriorgrams
-from app.models.loading import default_model
 from app.models.posteriorgrams import COMPUTING
 from app.models.requests import PosteriorgramsRequest, SweepRequest, TrainRequest
 from app.models.sweeping import sweep
@@ -11,9 +10,8 @@ from app.phoneme_sets.placing import label_corpus
 from app.runs.discovering import run_discovery
 from app.runs.requests import RunRequest
 from worker import assessing, experimenting, importing  # noqa: F401
-from worker.registry import register, register_shards, warm_ups
+from worker.registry import register, register_shards
 
-warm_ups.insert(0, default_model)
 register_shards(COMPUTING)
 register("discover", RunRequest, run_discovery)
 register("train", TrainRequest, train)

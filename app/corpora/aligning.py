@@ -13,7 +13,7 @@ from phonoscope.acoustics import formants
 from phonoscope.acoustics.aligner import Aligned, Prompt, align_each
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Token
-from phonoscope.phones import PhoneSet, find_phone_set
+from phonoscope.phones import ARPABET, PhoneSet, find_phone_set
 from phonoscope.progress import Progress
 
 
@@ -46,10 +46,10 @@ def _keep(aligned: Aligned, phone_set: PhoneSet) -> Kept:
     key = _digest(source.recording, status.st_size, status.st_mtime_ns)
     if not store.path_of("recordings", key).exists():
         key = store.put_file("recordings", source.recording)
-    if aligned.posteriorgram is not None:
+    if aligned.hearing and tokens and phone_set == ARPABET:
         row = Utterance(recording=key, channel=aligned.channel, start=source.start, end=aligned.end)
         store.put_posteriorgram(
-            catalogue.shipped("default").key_for(row, tokens), aligned.posteriorgram
+            catalogue.shipped("default").key_for(row, tokens), aligned.hearing.posteriorgram(tokens)
         )
     hertz = formants.under_each_ceiling(aligned.samples, SAMPLE_RATE, tokens, phone_set)
     return Kept(

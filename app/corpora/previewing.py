@@ -82,15 +82,7 @@ def _only_read(prompt: Prompt) -> Aligned | str:
         return SILENT
     doubt = SILENT if sound.is_silent else prompt.doubt
     return Aligned(
-        prompt.utterance,
-        sound.end,
-        sound.samples,
-        [],
-        None,
-        None,
-        sound.channel,
-        sound.flaws,
-        doubt,
+        prompt.utterance, sound.end, sound.samples, [], None, sound.channel, sound.flaws, doubt
     )
 
 

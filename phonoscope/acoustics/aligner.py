@@ -60,7 +60,6 @@ class Aligned:
     end: float  # where it ends in its recording
     samples: audio.Samples
     alignment: Alignment
-    posteriorgram: NDArray[np.float32] | None  # the model's, where it knows the phone set
     hearing: Hearing | None  # the encoder's pass, for whatever else reads it
     channel: int | None = None  # None: the mean of all
     flaws: Sequence[str] = ()
@@ -163,8 +162,6 @@ def align_each(
             return str(error)
         if aligned.doubt:
             return aligned if prompt.is_kept else "; ".join([aligned.doubt, *aligned.flaws])
-        if aligned.hearing and is_arpabet:
-            return replace(aligned, posteriorgram=aligned.hearing.posteriorgram(aligned.alignment))
         return aligned
 
     return in_threads(work, prompts, "Aligning", progress)
@@ -174,9 +171,7 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     utterance = prompt.utterance
     seconds = sound.end - utterance.start
     labels = _own_labels(utterance.labels, seconds) if utterance.labels else []
-    aligned = Aligned(
-        utterance, sound.end, sound.samples, labels, None, None, sound.channel, sound.flaws
-    )
+    aligned = Aligned(utterance, sound.end, sound.samples, labels, None, sound.channel, sound.flaws)
     if sound.is_silent or seconds < ALIGNER_STEP:
         return replace(aligned, doubt=SILENT)
     if prompt.doubt or model is None:
@@ -185,7 +180,7 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     states, aligned = _states(hearing, seconds), replace(aligned, hearing=hearing)
     if labels:
         # People may have placed them, and learners do not sound like their labels: only remark.
-        is_odd = viterbi.mismatch(hearing.states(), labels) > hearing.max_mismatch
+        is_odd = viterbi.fit(hearing.states(), labels).mismatch > hearing.max_mismatch
         return replace(aligned, flaws=[*sound.flaws, *[f"{_MISMATCH} and phone labels"] * is_odd])
     # A microphone in a quiet room never gives digital silence.
     if viterbi.speech_outside(states) < _LEAST_SPEECH_SECONDS:
@@ -197,9 +192,10 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
             alignment = viterbi.align(states, prompt.words)
     except PhonoscopeError as error:
         return replace(aligned, doubt=str(error))
-    is_odd = viterbi.mismatch(states, alignment) > hearing.max_mismatch
+    fit = viterbi.fit(states, alignment)
+    is_odd = fit.mismatch > hearing.max_mismatch
     # A model may hear vague speech in a room's noise, and the text fits that as well as anything.
-    is_vague = viterbi.certainty(states, alignment) < _LEAST_CERTAINTY
+    is_vague = fit.certainty < _LEAST_CERTAINTY
     if (is_odd or is_vague) and not has_voice(sound.samples, SAMPLE_RATE):
         return replace(aligned, alignment=alignment, doubt=_NO_SPEECH)
     return replace(aligned, alignment=alignment, doubt=_MISMATCH * is_odd)
@@ -208,7 +204,7 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
 def force(hearing: Hearing, words: list[viterbi.Word], seconds: float) -> Alignment:
     states = _states(hearing, seconds)
     alignment = viterbi.align(states, words)
-    if viterbi.mismatch(states, alignment) > hearing.max_mismatch:
+    if viterbi.fit(states, alignment).mismatch > hearing.max_mismatch:
         raise PhonoscopeError(_MISMATCH)
     return alignment
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 from transformers import Wav2Vec2Config, Wav2Vec2Model
 
 from phonoscope import hub
@@ -13,8 +14,10 @@ from phonoscope.acoustics.frames import ENCODER_HOP, ENCODER_WINDOW, pieces
 from phonoscope.acoustics.front_end import FrontEnd
 from phonoscope.acoustics.hardware import best_device, has_quick_integers, prefers_bfloat16
 from phonoscope.acoustics.integers import to_integers
+from phonoscope.acoustics.positions import Positions
 from phonoscope.audio import Samples
 from phonoscope.errors import PhonoscopeError
+from phonoscope.shipped import FRONT_END
 
 REPOSITORY = "facebook/wav2vec2-base-960h"
 # The aligner reads layer 5. Layer 7 tells close phones apart better.
@@ -37,14 +40,17 @@ class Features(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, folder: Path | None = None) -> None:
-        """Load from `folder` (config.json and model.safetensors), or else from the hub."""
+    def __init__(self, folder: Path | None = None, narrowing: Path = FRONT_END) -> None:
         self.device = best_device()
         self.dtype = torch.bfloat16 if prefers_bfloat16(self.device) else torch.float32
-        network = _load(folder).requires_grad_(False).eval()
-        self._front_end = FrontEnd(network.feature_extractor.to(self.device), self.dtype)
+        network = stock_network(folder)
+        wide = FrontEnd.of(network.feature_extractor.to(self.device))
+        self._front_end = wide.narrowed(load_file(narrowing)).to(self.dtype)
         self._projection = network.feature_projection.to(self.device, self.dtype)
+        positions = Positions(network.encoder.pos_conv_embed.conv.to(self.device))
+        del network.encoder.pos_conv_embed
         self._transformer = network.encoder.to(self.device, self.dtype)
+        self._transformer.pos_conv_embed = positions
         if self.dtype == torch.float32 and has_quick_integers(self.device):
             # Not the convolutions: they gain little, and move four times as many tokens.
             to_integers(self._transformer.layers)
@@ -71,7 +77,8 @@ def prepared(samples: Samples) -> torch.Tensor:
     return torch.from_numpy(np.pad(scaled, (edge, -len(samples) % ENCODER_HOP + edge)))
 
 
-def _load(folder: Path | None) -> Wav2Vec2Model:
+def stock_network(folder: Path | None = None) -> Wav2Vec2Model:
+    """From `folder` (config.json and model.safetensors), or else from the hub."""
     names = ("config.json", "model.safetensors")
     try:
         config_file, weights_file = (
@@ -94,11 +101,7 @@ def _load(folder: Path | None) -> Wav2Vec2Model:
         raise PhonoscopeError(
             f"{weights_file.parent} is not a copy of {REPOSITORY}: {cause}"
         ) from error
-    # Otherwise the weight norm is computed anew for every utterance.
-    torch.nn.utils.parametrize.remove_parametrizations(
-        network.encoder.pos_conv_embed.conv, "weight"
-    )
-    return network
+    return network.requires_grad_(False).eval()
 
 
 def _stored_name(name: str) -> str:

@@ -1,8 +1,9 @@
 """Forced alignment: the best path through a transcript's phones, given each step's posteriors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -24,7 +25,9 @@ _FLOOR = 1e-5
 
 
 @dataclass
-class _Graph:
+class Graph:
+    """Paths start in its first node."""
+
     states: list[int] = field(default_factory=list)
     sources: list[list[int]] = field(default_factory=list)
     owners: list[tuple[int, int, str] | None] = field(default_factory=list)  # word, index, phone
@@ -40,6 +43,12 @@ class _Graph:
             after = [node]
         return after
 
+    def search(self, ends: list[int]) -> Callable[[NDArray[np.float32]], NDArray[np.int64]]:
+        """From log posteriors (steps, states) to the nodes of the best path to one of `ends`."""
+        offsets = np.cumsum([0, *map(len, self.sources)])
+        arrays = np.array(self.states), offsets, np.concatenate(self.sources), np.array(ends)
+        return lambda log_posteriors: _best_path(log_posteriors, *arrays)
+
 
 def align(posteriors: NDArray[np.float32], words: Sequence[Word]) -> list[Token]:
     """Align `words` to posteriors of shape (steps, STATES), picking among their pronunciations."""
@@ -49,7 +58,7 @@ def align(posteriors: NDArray[np.float32], words: Sequence[Word]) -> list[Token]
             f"its {len(words)} words need at least {needed * ALIGNER_STEP:.2f} s,"
             f" and the audio lasts {len(posteriors) * ALIGNER_STEP:.2f} s"
         )
-    graph = _Graph()
+    graph = Graph()
     ends = graph.chain([PAUSE_STATE], [], None)
     for word_index, (_, variants) in enumerate(words):
         starts, ends = ends, []
@@ -63,13 +72,7 @@ def align(posteriors: NDArray[np.float32], words: Sequence[Word]) -> list[Token]
             ends += last
         ends = ends + graph.chain([PAUSE_STATE] * _SHORTEST_PAUSE_STEPS, ends, None)
 
-    path = _best_path(
-        np.log(posteriors + np.float32(_FLOOR)),
-        np.array(graph.states),
-        np.cumsum([0, *map(len, graph.sources)]),
-        np.concatenate(graph.sources),
-        np.array(ends),
-    )
+    path = graph.search(ends)(np.log(posteriors + np.float32(_FLOOR)))
     tokens, step = [], 0
     for owner, steps in groupby(graph.owners[node] for node in path.tolist()):
         start, step = step, step + len(list(steps))
@@ -86,19 +89,19 @@ def words_of(alignment: Alignment) -> list[Word]:
     return [(word, [tuple(token.phone for token in tokens)]) for (_, word), tokens in words]
 
 
-def mismatch(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
-    """How much less likely the aligned phones are than those heard: mean log ratio, over speech."""
-    heard = sum_states(posteriors)
-    phones, place = phone_runs(alignment, len(heard), ALIGNER_STEP)
-    forced = heard[np.arange(len(heard)), phones[place]]
-    gap = np.log(heard.max(axis=1)) - np.log(forced + _FLOOR)
-    return float(gap[phones[place] != ARPABET.pause].mean())
+class Fit(NamedTuple):
+    """Means over the steps where the tokens lie."""
+
+    mismatch: float  # the log ratio of the likeliest phone's posterior to the aligned one's
+    certainty: float  # the likeliest phone's posterior, whichever it is
 
 
-def certainty(posteriors: NDArray[np.float32], alignment: Alignment) -> float:
-    """The likeliest phone's mean posterior, whichever it is, where the tokens lie."""
+def fit(posteriors: NDArray[np.float32], alignment: Alignment) -> Fit:
     phones, place = phone_runs(alignment, len(posteriors), ALIGNER_STEP)
-    return float(sum_states(posteriors).max(axis=1)[phones[place] != ARPABET.pause].mean())
+    spoken = np.flatnonzero(phones[place] != ARPABET.pause)
+    heard = sum_states(posteriors)
+    best, forced = heard[spoken].max(axis=1), heard[spoken, phones[place[spoken]]]
+    return Fit(float(np.log(best / (forced + _FLOOR)).mean()), float(best.mean()))
 
 
 def speech_outside(posteriors: NDArray[np.float32], alignment: Alignment = ()) -> float:

@@ -14,7 +14,7 @@ from phonoscope.sheets import read_sheet
 from phonoscope.textfile import read_text
 
 # speechocean762's scales. A word of 6 or less has a wrong phone; a phone of 1 is heavily accented.
-_BEST_WORD, _BEST_WRONG_WORD, _WORST_RIGHT_WORD = 10, 6, 7
+BEST_WORD, BEST_WRONG_WORD, _WORST_RIGHT_WORD = 10, 6, 7
 _BEST_PHONE, _WORST_RIGHT_PHONE = 2, 1
 _MARK_COLUMNS = ("mispronounced", "correct", "accuracy", "expert_accuracies")
 _TRUTH = TypeAdapter(bool)
@@ -147,8 +147,8 @@ def _require_scale(marks: list[float], best: int, unit: str) -> None:
 
 def _word_is_wrong(marks: list[float]) -> bool | None:
     """Only where every judge agrees, as in Lee et al., section 5."""
-    _require_scale(marks, _BEST_WORD, "word")
-    if max(marks) <= _BEST_WRONG_WORD:
+    _require_scale(marks, BEST_WORD, "word")
+    if max(marks) <= BEST_WRONG_WORD:
         return True
     return False if min(marks) >= _WORST_RIGHT_WORD else None
 

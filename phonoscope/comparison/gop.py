@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phonoscope.acoustics.frames import STATES_PER_PHONE, Indexes
-from phonoscope.acoustics.viterbi import _best_path, _Graph
+from phonoscope.acoustics.viterbi import Graph
 from phonoscope.comparison.dtw import Floats
 from phonoscope.phones import PhoneSet, Pronunciation
 
@@ -23,21 +22,21 @@ class Hmm:
         # Dividing by a prior of next to nothing would make a state that was never seen likely.
         priors = np.where(counts > 0, counts / counts.sum(), 1)
         self._log_priors = np.log(priors).astype(np.float32)
-        loop = _Graph()
+        loop = Graph()
         ends = loop.chain(self._pause, [], None)
         for column in range(len(phone_set.phones)):
             if column != phone_set.pause:
                 ends += loop.chain(_states(column), [], None)
         for first in (0, *(end + 1 for end in ends[:-1])):
             loop.sources[first] += ends
-        self._loop = _arrays(loop, ends)
+        self._loop_states, self._free_path = np.array(loop.states), loop.search(ends)
 
     def word_features(self, posteriors: Floats, words: Sequence[Pronunciation]) -> Floats:
         """State posteriors (frames, states) and each word's phones -> (words, FEATURES)."""
         likelihoods = np.log(posteriors + np.float32(1e-12)) - self._log_priors
         needed = STATES_PER_PHONE * sum(map(len, words))
         likelihoods = np.repeat(likelihoods, -(-needed // len(likelihoods)), axis=0)
-        graph, places = _Graph(), [-1]  # each node's phone, counted through the utterance
+        graph, places = Graph(), [-1]  # each node's phone, counted through the utterance
         ends = graph.chain(self._pause, [], None)
         count = 0
         for phones in words:
@@ -47,8 +46,9 @@ class Hmm:
                 count += 1
             ends = ends + graph.chain(self._pause, ends, None)
             places.append(-1)
-        path, forced = _decode(likelihoods, _arrays(graph, ends))
-        _, free = _decode(likelihoods, self._loop)
+        path, steps = graph.search(ends)(likelihoods), np.arange(len(likelihoods))
+        forced = likelihoods[steps, np.array(graph.states)[path]]
+        free = likelihoods[steps, self._loop_states[self._free_path(likelihoods)]]
 
         place = np.array(places)[path] + 1
         frames, forced_sums, free_sums = (
@@ -69,16 +69,3 @@ class Hmm:
 
 def _states(column: int) -> range:
     return range(column * STATES_PER_PHONE, (column + 1) * STATES_PER_PHONE)
-
-
-def _arrays(graph: _Graph, ends: list[int]) -> tuple[Indexes, Indexes, Indexes, Indexes]:
-    offsets = np.cumsum([0, *map(len, graph.sources)])
-    return np.array(graph.states), offsets, np.concatenate(graph.sources), np.array(ends)
-
-
-def _decode(
-    likelihoods: Floats, graph: tuple[Indexes, Indexes, Indexes, Indexes]
-) -> tuple[Indexes, NDArray[np.float32]]:
-    """The best path's nodes, and its log-likelihood in each frame."""
-    path = _best_path(likelihoods, *graph)
-    return path, likelihoods[np.arange(len(path)), graph[0][path]]

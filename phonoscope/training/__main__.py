@@ -22,8 +22,9 @@ from phonoscope import audio, shipped
 from phonoscope.acoustics.aligner import Aligner, force
 from phonoscope.acoustics.card import Card, CorpusUse
 from phonoscope.acoustics.default_model import DefaultModel, Hearing
-from phonoscope.acoustics.encoder import Encoder, Features
+from phonoscope.acoustics.encoder import Encoder, Features, prepared, stock_network
 from phonoscope.acoustics.frames import FRAME_STEP, SAMPLE_RATE
+from phonoscope.acoustics.front_end import FrontEnd
 from phonoscope.acoustics.heads import Heads
 from phonoscope.acoustics.probe import Told, frame_accuracy, wrong_phone_test
 from phonoscope.alignment import Alignment
@@ -35,8 +36,10 @@ from phonoscope.language.lexicon import read_pronunciations
 from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET
 from phonoscope.training.bootstrap import first_alignment
+from phonoscope.training.conditions import varied
 from phonoscope.training.fit import Example, fit_aligner, fit_phonemic
 from phonoscope.training.marks import MARKED_UNDER, read_marks
+from phonoscope.training.narrowing import narrow
 from phonoscope.training.split import read_split
 
 SEED = 0
@@ -61,8 +64,15 @@ def build(data: Path, out: Path) -> None:
     with ProcessPoolExecutor(cpu_count()) as pool:
         first = list(pool.map(first_alignment, training, chunksize=10))
 
+    out.mkdir(parents=True, exist_ok=True)
+    narrowing = out / shipped.FRONT_END.name
+    torch.manual_seed(SEED)
+    speech = torch.cat([prepared(audio.read(u.recording, SAMPLE_RATE)) for u in training])
+    wide = FrontEnd.of(stock_network().feature_extractor)
+    narrowing.write_bytes(save(narrow(wide, varied(speech), log)))
+
     torch.set_num_threads(1)
-    encoder, everything = Encoder(), [utterance for part in parts.values() for utterance in part]
+    encoder, everything = Encoder(None, narrowing), [u for part in parts.values() for u in part]
     encoded = in_threads(
         lambda u: encoder(audio.read(u.recording, SAMPLE_RATE)).to(torch.half),
         everything,
@@ -119,7 +129,6 @@ def build(data: Path, out: Path) -> None:
         "default": lambda each: Hearing(heads, each.features.to(torch.float)).posteriorgram,
         "acoustic": lambda each: Hearing(heads, each.features.to(torch.float)).acoustic,
     }
-    out.mkdir(parents=True, exist_ok=True)
     stored = save(
         {name: w.half() if w.is_floating_point() else w for name, w in heads.state_dict().items()},
     )

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from phonoscope.assessment.label_formats import BEST_WORD, BEST_WRONG_WORD
 from phonoscope.sheets import read_sheet
 
 MARKED_UNDER = 1.5
-_BEST_WORD, _BEST_WRONG_WORD = 10, 6
 
 
 @dataclass
@@ -29,6 +29,6 @@ def read_marks(corpus: Path) -> dict[str, Marks]:
     words = read_sheet(corpus / "labels" / "words.tsv", (*columns[:2], "expert_accuracies"))
     for _, row in sorted(words, key=lambda each: int(each[1]["word_index"])):
         own, scores = marks[row["utterance"]], list(map(float, row["expert_accuracies"].split()))
-        own.wrong_words.append(sum(score <= _BEST_WRONG_WORD for score in scores) / len(scores))
-        own.word_accuracy.append(sum(scores) / len(scores) / _BEST_WORD)
+        own.wrong_words.append(sum(score <= BEST_WRONG_WORD for score in scores) / len(scores))
+        own.word_accuracy.append(sum(scores) / len(scores) / BEST_WORD)
     return dict(marks)

@@ -5,18 +5,23 @@ from itertools import combinations
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load, load_file, save
 
 from app.corpora.importing import make_aligner
 from app.models.loading import default_model
 from app.settings import settings
 from phonoscope import audio, shipped
 from phonoscope.acoustics import encoder, viterbi
-from phonoscope.acoustics.front_end import FrontEnd
+from phonoscope.acoustics.front_end import Convolution, FrontEnd
+from phonoscope.acoustics.positions import Positions
 from phonoscope.acoustics.probe import wrong_phone_test
 from phonoscope.alignment import Token, word_spans
 from phonoscope.corpus.scan import scan
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phones import ARPABET
+from phonoscope.progress import unreported
+from phonoscope.training.conditions import varied
+from phonoscope.training.narrowing import narrow
 from tests.helpers import tone, write_files
 
 
@@ -89,11 +94,37 @@ def test_the_wrong_phone_test_fails_a_model_that_copies():
 
 
 def test_our_convolutions_equal_those_of_transformers():
-    stock = encoder._load(settings().encoder).feature_extractor
+    network = encoder.stock_network(settings().encoder)
+    stock, positions = network.feature_extractor, network.encoder.pos_conv_embed
     wave = torch.from_numpy(np.random.default_rng(0).normal(size=24_080).astype(np.float32))
     with torch.inference_mode():
         expected = stock(wave[None])[0].T
-        assert torch.allclose(FrontEnd(stock, torch.float32)(wave), expected, atol=1e-4)
+        assert torch.allclose(FrontEnd.of(stock)(wave), expected, atol=1e-4)
+        for frames in (1, 128, 129, 300):
+            hidden = torch.randn(1, frames, 768, generator=torch.Generator().manual_seed(0))
+            assert torch.allclose(Positions(positions.conv)(hidden), positions(hidden), atol=1e-4)
+
+
+def test_narrowing_drops_the_channels_that_repeat_others_and_loses_nothing():
+    torch.manual_seed(0)
+    kernel, first = torch.randn(8, 10), torch.randn(8, 3, 16) / 7
+    later = [torch.cat([first, first])]
+    later += [torch.randn(16, taps, 16) / 4 for taps in (3, 3, 3, 2, 2)]
+    layers = [Convolution(weight, torch.zeros(16)) for weight in later]
+    wide = FrontEnd(torch.cat([kernel, kernel]), torch.ones(16), torch.zeros(16), layers)
+    waves = varied(torch.randn(100_000), 1)
+    learnt = load(save(narrow(wide, waves, unreported, widths=(8, 8))))
+    assert sorted(learnt["channels"] % 8) == list(range(8))
+    wave = next(waves)
+    error = wide.narrowed(learnt).to(torch.float32)(wave) - wide(wave)
+    assert error.norm() < 0.01 * wide(wave).norm()
+
+
+def test_the_shipped_narrow_convolutions_stay_near_the_stock_ones(speech):
+    wide = FrontEnd.of(encoder.stock_network(settings().encoder).feature_extractor)
+    wave = encoder.prepared(audio.read(scan(speech / "learners").utterances[0].recording, 16_000))
+    narrower = wide.narrowed(load_file(shipped.FRONT_END)).to(torch.float32)
+    assert (narrower(wave) - wide(wave)).norm() < 0.35 * wide(wave).norm()
 
 
 def test_a_folder_without_the_encoder_is_refused_by_name(tmp_path):
