@@ -65,7 +65,8 @@ def combinations(parts: Mapping[str, Sequence[np.ndarray]]) -> dict[str, np.ndar
 
 def main() -> None:
     space = Workspace(__doc__)
-    graded, described = grade(space, learners_of(space)), dtw_features(space)
+    described = dtw_features(space, learners_of(space))
+    graded = grade(space, learners_of(space))
     warped = [described[each.utterance.name] for each in graded]
     of_set = set_features(space, graded)
     phones = combinations(
