@@ -69,7 +69,6 @@ def serve(
     )
     # Otherwise the collector walks every imported module now and then, which stalls a request.
     gc.freeze()
-    gc.set_threshold(50_000)
     try:
         uvicorn.Server(config).run(sockets=[listener])
     finally:

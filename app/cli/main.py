@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that --help is quick."""
 
+import gc
 import os
 import sys
 
@@ -41,6 +42,8 @@ for group in (
 
 
 def main() -> None:
+    # Imports and long lists of rows make many objects, and hardly any garbage.
+    gc.set_threshold(50_000)
     try:
         cli()
     except Exception as error:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr
 
 
 @dataclass(frozen=True)
@@ -67,5 +67,5 @@ def mcnemar(mispronounced: ArrayLike, first: ArrayLike, second: ArrayLike) -> Mc
     truth, one, other = (np.asarray(each, np.bool_) for each in (mispronounced, first, second))
     only_first = int(((one == truth) & (other != truth)).sum())
     only_second = int(((one != truth) & (other == truth)).sum())
-    tail = bdtr(min(only_first, only_second), only_first + only_second, 0.5)
+    tail = scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5)
     return McNemar(only_first, only_second, min(1.0, 2 * float(tail)))

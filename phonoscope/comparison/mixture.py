@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
-from scipy.special import softmax
 
 from phonoscope.errors import PhonoscopeError
 
@@ -26,7 +26,7 @@ class Mixture:
         constants = (np.log(self.variances) + self.means * pulls).sum(axis=1)
         squares = frames**2 @ (1 / self.variances).T
         logs = np.log(self.weights) + frames @ pulls.T - (squares + constants) / 2
-        return np.asarray(softmax(logs, axis=1), np.float32)
+        return np.asarray(scipy.special.softmax(logs, axis=1), np.float32)
 
     def to_bytes(self) -> bytes:
         return save({name: np.ascontiguousarray(array) for name, array in asdict(self).items()})

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields, replace
 from itertools import product
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load, save
-from scipy.special import expit
 
 from phonoscope.comparison.evaluation import curve
 from phonoscope.errors import PhonoscopeError
@@ -52,7 +52,7 @@ class Svm:
 
     def risks(self, features: ArrayLike) -> Doubles:
         """(..., features) -> (...), from 0 to 1. Flag at `threshold` and above."""
-        return np.asarray(expit(self.slope * self.margins(features) + self.intercept))
+        return np.asarray(scipy.special.expit(self.slope * self.margins(features) + self.intercept))
 
     def to_bytes(self) -> bytes:
         return save({f.name: np.array(getattr(self, f.name), order="C") for f in fields(self)})

@@ -2,8 +2,8 @@
 
 import numba
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from phonoscope.discovery.nbest import NBest
 from phonoscope.discovery.occupancy import Table, crosstab
@@ -18,7 +18,7 @@ def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[
         np.bincount(labels, rows.manhattan(centroids, labels), len(centroids))[filled]
         / sizes[filled]
     )
-    separation = cdist(centroids[filled], centroids[filled], "cityblock")
+    separation = scipy.spatial.distance.cdist(centroids[filled], centroids[filled], "cityblock")
     separation[separation == 0] = np.inf
     return float(((scatter[:, None] + scatter) / separation).max(axis=1).mean())
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtri, stdtrit
 
 from phonoscope.discovery.units import Codes
 
@@ -77,8 +77,8 @@ def compare(learners: Placed, natives: Placed, k: int, alpha: float) -> Occupanc
     x, y = learner_count / learner_effect, native_count / native_effect
     learner_total, native_total = max(learner_count.sum(), 1), max(native_count.sum(), 1)
     scale = (native_total / native_effect) / (learner_total / learner_effect)
-    low = np.where(x > 0, betaincinv(np.maximum(x, 1e-9), y + 1, alpha / 2), 0)
-    high = np.where(y > 0, betaincinv(x + 1, np.maximum(y, 1e-9), 1 - alpha / 2), 1)
+    low = np.where(x > 0, scipy.special.betaincinv(np.maximum(x, 1e-9), y + 1, alpha / 2), 0)
+    high = np.where(y > 0, scipy.special.betaincinv(x + 1, np.maximum(y, 1e-9), 1 - alpha / 2), 1)
     with np.errstate(divide="ignore"):
         ratio = np.where(x > 0, scale * np.maximum(x, 1e-12) / y, 0)
         return Occupancy(
@@ -102,4 +102,8 @@ def _design_effect(table: Table, least: Table | float, alpha: float) -> Table:
     expected = np.outer(table.sum(axis=1), totals) / totals.sum()
     variance = ((table - expected) ** 2).sum(axis=0) * speakers / (speakers - 1)
     excess = np.maximum(variance / np.maximum(totals, 1e-12) - least, 0)
-    return np.asarray(least + excess * (stdtrit(speakers - 1, alpha / 2) / ndtri(alpha / 2)) ** 2)
+    return np.asarray(
+        least
+        + excess
+        * (scipy.special.stdtrit(speakers - 1, alpha / 2) / scipy.special.ndtri(alpha / 2)) ** 2
+    )

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -33,7 +33,9 @@ class Estimate:
             return 1.0
         # Unanimous votes show no spread, yet a few of them are no proof.
         return float(
-            stdtr(self.freedom, (bound - self.value) / max(self.variance**0.5, 1 / self.votes))
+            scipy.special.stdtr(
+                self.freedom, (bound - self.value) / max(self.variance**0.5, 1 / self.votes)
+            )
         )
 
     def p_below(self, bound: float) -> float:
@@ -43,7 +45,7 @@ class Estimate:
         """For a proportion, at 95 %: Wilson's, on as many independent votes as are this sure."""
         if self.freedom <= 0:
             return 0.0, 1.0
-        p, t = self.value, float(stdtrit(self.freedom, 0.975))
+        p, t = self.value, float(scipy.special.stdtrit(self.freedom, 0.975))
         spread = p * (1 - p)
         n = (
             min(self.votes, spread / self.variance)
