@@ -6,6 +6,7 @@ from the other speakers' labels, and nothing learnt here ships.
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -28,7 +29,8 @@ def set_features(space: Workspace, graded: Sequence[Graded]) -> list[np.ndarray]
     report = phonoscope("discover", space.learners()[0], "--json").json
     clusters = {str(cluster["id"]): cluster for cluster in report["clusters"]}
     exported = io.StringIO(phonoscope("export", "tokens", report["run"]).output)
-    features = {}
+    # An utterance that the import refused is in no cluster.
+    features: dict[tuple[str, int, int], tuple[bool, ...]] = defaultdict(lambda: (False,) * 5)
     for row in csv.DictReader(exported, delimiter="\t"):
         cluster = clusters[row["cluster"]]
         is_peak = row["phone"] in [peak["phone"] for peak in cluster["peaks"]]

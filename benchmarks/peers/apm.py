@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from app.corpora import service as corpora
 from app.database import reading
-from benchmarks.peers.row import Row, timed
+from benchmarks.peers.row import Row, Timed, timed
 from benchmarks.workspace import Workspace
 from phonoscope.acoustics.corruption import corrupt
 from phonoscope.acoustics.frames import (
@@ -26,7 +27,7 @@ from phonoscope.trainable.network import Windows
 from phonoscope.trainable.recipe import MFCC_STEP, Recipe
 from phonoscope.trainable.training import Lesson, fit
 
-RECIPE = Recipe(max_epochs=2)
+RECIPE, EPOCHS = Recipe(), 4
 PHONES, BATCH = len(ARPABET.phones), 512
 
 
@@ -55,30 +56,23 @@ class Plain(nn.Module):
 
     def forward(self, windows: Tensor, told: Tensor) -> Tensor:
         parts = windows / self.scale, nn.functional.one_hot(told, PHONES)
-        return torch.as_tensor(self.layers(torch.cat([part.flatten(1) for part in parts], dim=1)))
+        return torch.as_tensor(self.layers(torch.cat([part.flatten(-2) for part in parts], dim=-1)))
 
 
-def plain_loop(training: Sequence[Lesson], held_out: Sequence[Lesson]) -> Plain:
-    """The same network, batches, step size, guard against copying, and check after each epoch."""
+def plain_loop(training: Sequence[Lesson]) -> Iterator[Plain]:
+    """The same network, batches, step size and guard against copying. Yields after each epoch."""
     torch.manual_seed(0)
     torch.set_num_threads(cpu_count())
-    taught, held = tensors(training), tensors(held_out)
-    network = Plain(*taught[:2])
+    windows, told, states = tensors(training)
+    network = Plain(windows, told)
     optimiser = torch.optim.Adam(network.parameters(), RECIPE.learning_rate)
-
-    def losses(windows: Tensor, told: Tensor, states: Tensor) -> Iterator[Tensor]:
+    while True:
         for batch in torch.split(torch.randperm(len(states)), BATCH):
             logits = network(windows[batch], corrupt(told[batch], RECIPE.replaced, PHONES))
-            yield nn.functional.cross_entropy(logits, states[batch])
-
-    for _ in range(RECIPE.max_epochs):
-        for loss in losses(*taught):
             optimiser.zero_grad()
-            torch.autograd.backward(loss)
+            torch.autograd.backward(nn.functional.cross_entropy(logits, states[batch]))
             optimiser.step()
-        with torch.no_grad():
-            sum(losses(*held))
-    return network
+        yield network
 
 
 def lessons_of(corpus: str, held: int, taught: int) -> tuple[list[Lesson], list[Lesson]]:
@@ -87,10 +81,10 @@ def lessons_of(corpus: str, held: int, taught: int) -> tuple[list[Lesson], list[
         utterances = corpora.aligned_utterances(db, corpora.named(db, corpus).id)
     unseen = sorted({each.utterance.speaker.name for each in utterances})[::5]
 
-    def drawn(count: int, is_unseen: bool) -> list[Lesson]:
+    def drawn(many: int, is_unseen: bool) -> list[Lesson]:
         own = [e for e in utterances if (e.utterance.speaker.name in unseen) == is_unseen]
         lessons = []
-        for each in own[:: len(own) // count][:count]:
+        for each in own[:: len(own) // many][:many]:
             features = mfcc(corpora.samples_of(each.utterance, SAMPLE_RATE)[0])
             speaker, said = each.utterance.speaker.name, each.alignment
             lessons.append(Lesson(corpus, False, speaker, features, said, canonical=said))
@@ -101,22 +95,38 @@ def lessons_of(corpus: str, held: int, taught: int) -> tuple[list[Lesson], list[
 
 def rows(space: Workspace) -> Iterator[Row]:
     training, held_out = lessons_of(space.learners()[0], *((2, 8) if space.small else (15, 100)))
-    torch.optim.Adam([torch.zeros(1)])  # The first optimiser imports much of torch.
-    with tempfile.TemporaryDirectory() as folder:
-        ours = timed(lambda: fit(training, held_out, RECIPE, ARPABET, Path(folder, "apm"))[0])
-    peer = timed(lambda: plain_loop(training, held_out))
     windows, told, states = tensors(held_out)
     # Told the truth, both would score well by copying it.
     told = corrupt(told, RECIPE.replaced, PHONES, torch.Generator().manual_seed(0))
-    with torch.no_grad():
-        logits = ours.result(windows[None], told[None])[0], peer.result(windows, told)
-    mine, theirs = (float((each.argmax(dim=1) == states).float().mean()) for each in logits)
+
+    def curve(epochs: Iterator[nn.Module]) -> Iterator[Timed[float]]:
+        """After each epoch: the held-out accuracy, and the time so far."""
+        seconds = cpu_seconds = 0.0
+        for _ in range(EPOCHS):
+            epoch = timed(lambda: next(epochs))
+            seconds, cpu_seconds = seconds + epoch.seconds, cpu_seconds + epoch.cpu_seconds
+            with torch.no_grad():
+                right = epoch.result(windows[None], told[None]).argmax(dim=-1) == states
+            yield Timed(float(right.float().mean()), seconds, cpu_seconds)
+
+    torch.optim.Adam([torch.zeros(1)])  # The first optimiser imports much of torch.
+    theirs = list(curve(plain_loop(training)))
+    peer, mine = max(theirs, key=lambda each: each.result), []
+    with tempfile.TemporaryDirectory() as folder:
+        recipes = (Recipe(max_epochs=epochs) for epochs in count(1))
+        kept = Path(folder, "apm")
+        for ours in curve(fit(training, held_out, each, ARPABET, kept)[0] for each in recipes):
+            mine.append(ours)
+            if ours.result >= peer.result:
+                break
     frames = sum(len(each.features) for each in training)
     yield Row(
-        f"The APM (5 × 2048), {RECIPE.max_epochs} epochs on {frames:,} frames",
+        f"The APM (5 × 2048) on {frames:,} frames, to the plain loop's best in {EPOCHS} epochs",
         ours,
         {"a plain float32 loop": peer},
         target=2,
-        agrees=mine >= theirs - 0.01,
-        compared=f"{mine:.1%} and {theirs:.1%} of held-out states right",
+        agrees=ours.result >= peer.result,
+        compared="Held-out states right after each epoch: {}, against {}".format(
+            *(", ".join(f"{each.result:.1%}" for each in side) for side in (mine, theirs))
+        ),
     )

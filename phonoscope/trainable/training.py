@@ -1,7 +1,6 @@
 """Training one of the papers' networks, with held-out speakers, early stopping and a checkpoint."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from joblib import cpu_count
 from numpy.typing import NDArray
+from torch.optim.swa_utils import AveragedModel
 
 from phonoscope.acoustics.card import Card, CorpusUse, Epoch
 from phonoscope.acoustics.corruption import corrupt
@@ -25,6 +25,7 @@ from phonoscope.trainable.recipe import MFCC_STEP, Recipe
 
 # (sequences, frames in each). Only the LSTM needs its frames in order.
 _BATCH_SHAPES = {"apm": (512, 1), "dnn": (512, 1), "lstm": (16, 64), "dbn": (dbn.BATCH, 1)}
+_STEPS_BETWEEN_MEANS = 4
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _Frames:
         self._context = torch.from_numpy(np.concatenate(contexts, dtype=np.int16))
         self._states = torch.from_numpy(np.concatenate(states))
 
-    def losses(self, network: Network, seed: int) -> Iterator[tuple[torch.Tensor, int]]:
+    def losses(self, network: Any, seed: int) -> Iterator[tuple[torch.Tensor, int]]:
         """One pass in random order: each batch's loss, and the number of batches."""
         random, device = torch.Generator().manual_seed(seed), network.scale.device
         sequences, length = _BATCH_SHAPES[self._recipe.kind]
@@ -105,7 +106,7 @@ def fit(
     checkpoint: Path,
     progress: Progress = unreported,
 ) -> tuple[Network, list[Epoch]]:
-    """Go on from `checkpoint` if it exists. The best epoch's weights are returned."""
+    """Go on from `checkpoint` if it exists. The best epoch's mean weights are returned."""
     network = Network.seeded(recipe, phone_set)
     training, held_out = _Frames(lessons, recipe, network), _Frames(held_lessons, recipe, network)
     torch.set_num_threads(cpu_count())
@@ -123,6 +124,7 @@ def fit(
 
     while len(state["curve"]) < recipe.max_epochs and state["stale"] < recipe.patience:
         epoch, total = len(state["curve"]) + 1, 0.0
+        mean = AveragedModel(network, avg_fn=_later_weigh_more)
         for done, (loss, batches) in enumerate(
             training.losses(network, recipe.seed * 1009 + epoch), start=1
         ):
@@ -131,17 +133,19 @@ def fit(
             if recipe.kind == "lstm":
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             optimiser.step()
+            if (batches - done) % _STEPS_BETWEEN_MEANS == 0:
+                mean.update_parameters(network)
             total += loss.item() / batches
             progress(f"Epoch {epoch} of at most {recipe.max_epochs}", done, batches)
         # Held-out inputs are corrupted too, or the epoch that copies best would win.
         with torch.no_grad():
             held_loss = sum(
-                loss.item() / batches for loss, batches in held_out.losses(network, recipe.seed)
+                loss.item() / batches for loss, batches in held_out.losses(mean.module, recipe.seed)
             )
         if not np.isfinite(held_loss):
             raise PhonoscopeError(f"training diverged in epoch {epoch}; lower the learning rate")
         if all(held_loss < earlier for _, earlier in state["curve"]):
-            state |= {"best": deepcopy(network.state_dict()), "stale": 0}
+            state |= {"best": mean.module.state_dict(), "stale": 0}
         else:
             state["stale"] += 1
             optimiser.param_groups[0]["lr"] /= 2
@@ -154,6 +158,11 @@ def fit(
 
     network.load_state_dict(state["best"])
     return network.eval(), [Epoch(*losses) for losses in state["curve"]]
+
+
+def _later_weigh_more(mean: torch.Tensor, latest: torch.Tensor, count: Any) -> torch.Tensor:
+    """Adam's steps jitter about good weights, so their mean is as good as more epochs."""
+    return mean.lerp_(latest, 4 / (int(count) + 4))
 
 
 def _held_out_speakers(lessons: Sequence[Lesson], recipe: Recipe) -> set[tuple[str, str]]:
