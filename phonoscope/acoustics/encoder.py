@@ -48,9 +48,8 @@ class Encoder:
         self._front_end = wide.narrowed(load_file(narrowing)).to(self.dtype)
         self._projection = network.feature_projection.to(self.device, self.dtype)
         positions = Positions(network.encoder.pos_conv_embed.conv.to(self.device))
-        del network.encoder.pos_conv_embed
+        network.encoder.set_submodule("pos_conv_embed", positions)
         self._transformer = network.encoder.to(self.device, self.dtype)
-        self._transformer.pos_conv_embed = positions
         if self.dtype == torch.float32 and has_quick_integers(self.device):
             # Not the convolutions: they gain little, and move four times as many tokens.
             to_integers(self._transformer.layers)
@@ -101,7 +100,8 @@ def stock_network(folder: Path | None = None) -> Wav2Vec2Model:
         raise PhonoscopeError(
             f"{weights_file.parent} is not a copy of {REPOSITORY}: {cause}"
         ) from error
-    return network.requires_grad_(False).eval()
+    network.requires_grad_(False).eval()
+    return network
 
 
 def _stored_name(name: str) -> str:

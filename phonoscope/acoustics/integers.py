@@ -28,7 +28,7 @@ class IntegerLinear(nn.Module):
             1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
         shared, own = torch.addcmul(self._bias, product[0], scale[0]), product[1:]
-        return torch.addcmul(shared, own, scale[1:], out=own).unflatten(0, frames.shape[:-1])
+        return torch.addcmul(shared, own, scale[1:], out=own).view(*frames.shape[:-1], -1)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
@@ -51,7 +51,7 @@ def _rounded(frames: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np
         largest, bits = np.int32(0), row.view(np.int32)
         for column in range(width):
             largest = max(largest, np.int32(bits[column] & 0x7FFFFFFF))
-        scale = np.float32(max(np.int32(largest).view(np.float32), 1e-9) / _LARGEST_INPUT)
+        scale = np.float32((np.int32(largest).view(np.float32) + 1e-9) / _LARGEST_INPUT)
         for column in range(width):
             whole[at, column] = np.int32(row[column] / scale + np.float32(_ZERO + 0.5))
         scales[at] = scale

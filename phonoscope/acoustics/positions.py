@@ -11,7 +11,8 @@ class Positions(nn.Module):
     def __init__(self, convolution: nn.Conv1d) -> None:
         super().__init__()
         (self._taps,), self._groups = convolution.kernel_size, convolution.groups
-        self._bias = convolution.bias
+        assert convolution.bias is not None
+        self._bias = convolution.bias.detach()  # No parameter, so that it stays in float32.
         # torch's convolution is a correlation, hence the conjugate.
         spectra = torch.fft.rfft(convolution.weight, 2 * self._taps).conj().resolve_conj()
         # (frequencies, groups, inputs, outputs)
