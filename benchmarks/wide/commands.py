@@ -12,7 +12,7 @@ from app.cli.main import cli
 from app.database import get, reading
 from app.studies import exports
 from app.studies.tables import Study
-from benchmarks.wide.functions import HEARD, SET
+from benchmarks.wide.functions import HEARD, NATIVE, SET
 from benchmarks.wide.stopwatch import Stopwatch
 from benchmarks.workspace import COMMAND
 
@@ -30,7 +30,7 @@ align {{recordings}} --out aligned
 assess {{recordings}}
 patterns {HEARD}
 detector list
-train wide-apm --corpus {HEARD} --layers 1 --units 64 --set max_epochs=1
+train wide-apm --corpus {NATIVE} --layers 1 --units 64 --set max_epochs=1
 posteriorgrams {HEARD} arrays --model wide-again --phones arpabet --frame-rate 50
 discover {{corpus}} --k 90
 sweep {{corpus}} --model default --k 90

@@ -16,14 +16,14 @@ from app.studies import service as studies
 from app.studies.design import Design
 from app.studies.tables import Study
 from app.web.application import create_app
-from benchmarks.wide.functions import HEARD
+from benchmarks.wide.functions import NATIVE
 from benchmarks.wide.stopwatch import Absent, Stopwatch
 from phonoscope.listening.votes import CHOICES
 
 _QUERIES = {
-    "speaker": "name={speaker}",
-    "compare|comparison|comparison.tsv": "other={other}",
-    "studies/new": "run={run_id}&clusters={number}",
+    "speaker|speaker.svg": "name={speaker}",
+    "compare|comparison|comparison.tsv|comparison.svg": "other={other}",
+    "studies/new": "run={run_id}&cluster={number}",
 }
 # Any other id in a path is 1, and any other place in a list is 0.
 _FIRSTS = {"row": 0, "at": 0, "place": 0, "name": "default"}
@@ -74,7 +74,7 @@ def _writes(made: dict[str, Any]) -> dict[str, object]:
         "POST /jobs/{job_id}/cancel": None,
         "POST /jobs/{job_id}/retry": None,
         "POST /runs": {"corpus": made["corpus"]},
-        "POST /models": {"name": "queued", "corpora": [HEARD]},
+        "POST /models": {"name": "queued", "corpora": [NATIVE]},
         "POST /sweeps": {"corpus": made["corpus"]},
         "POST /corpus-assessments": {"corpus": made["corpus"]},
         "POST /studies": {
