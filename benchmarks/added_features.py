@@ -67,8 +67,8 @@ def combinations(parts: Mapping[str, Sequence[np.ndarray]]) -> dict[str, np.ndar
 
 def main() -> None:
     space = Workspace(__doc__)
-    described = dtw_features(space, learners_of(space))
-    graded = grade(space, learners_of(space))
+    learners = learners_of(space)
+    described, graded = dtw_features(space, learners), grade(space, learners)
     warped = [described[each.utterance.name] for each in graded]
     of_set = set_features(space, graded)
     phones = combinations(

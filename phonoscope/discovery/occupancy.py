@@ -102,8 +102,5 @@ def _design_effect(table: Table, least: Table | float, alpha: float) -> Table:
     expected = np.outer(table.sum(axis=1), totals) / totals.sum()
     variance = ((table - expected) ** 2).sum(axis=0) * speakers / (speakers - 1)
     excess = np.maximum(variance / np.maximum(totals, 1e-12) - least, 0)
-    return np.asarray(
-        least
-        + excess
-        * (scipy.special.stdtrit(speakers - 1, alpha / 2) / scipy.special.ndtri(alpha / 2)) ** 2
-    )
+    widening = scipy.special.stdtrit(speakers - 1, alpha / 2) / scipy.special.ndtri(alpha / 2)
+    return np.asarray(least + excess * widening**2)

@@ -33,7 +33,8 @@ def narrow(
         for done, waves in enumerate(islice(batches, _BATCHES), start=1):
             inputs, targets = _rows(wide, channels, fitted, waves)
             # The encoder normalises each frame, so quiet ones matter as much as loud ones.
-            energy = (gelu(targets) - gelu(targets).median(dim=0).values).square() @ weights
+            outputs = gelu(targets)
+            energy = (outputs - outputs.median(dim=0).values).square() @ weights
             scale = (energy + energy.quantile(0.1)).rsqrt()[:, None]
             inputs *= scale
             gram = gram + (inputs.T @ inputs).double()
