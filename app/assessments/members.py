@@ -6,9 +6,11 @@ from sqlalchemy.orm import Session
 from app.assessments.choices import symbols_of
 from app.errors import Conflict
 from app.models import catalogue
-from app.models.loading import ear_of
+from app.models.loading import default_model, ear_of, shipped_reading
 from app.phoneme_sets.tables import Eps
-from phonoscope.acoustics.aligner import Aligned
+from phonoscope.acoustics.aligner import Aligned, retimed
+from phonoscope.acoustics.probe import Told
+from phonoscope.alignment import Alignment
 from phonoscope.discovery.units import Spoken, gather
 
 
@@ -38,9 +40,9 @@ class Members:
         """For each token the member whose cluster it falls in, if any."""
         from phonoscope.eps.labelling import place_tokens  # It brings numba.
 
-        heard = self._ear(aligned.samples)(aligned.alignment)
+        told, tokens = self._as_imported(aligned)
         # Rounded as in the store, so that a token falls where the set's own run would put it.
-        spoken = Spoken(aligned.utterance.speaker, aligned.alignment, heard.astype(np.float16))
+        spoken = Spoken(aligned.utterance.speaker, tokens, told(tokens).astype(np.float16))
         units = gather(
             [spoken],
             self._model.phone_set,
@@ -49,3 +51,12 @@ class Members:
             self._parameters["n_best"],
         )
         return [self._labels[cluster] for cluster in place_tokens(units, self._findings)]
+
+    def _as_imported(self, aligned: Aligned) -> tuple[Told, Alignment]:
+        """Between the assessor's edges, about four in ten of a member's tokens fall elsewhere."""
+        if aligned.utterance.labels:
+            return self._ear(aligned.samples), aligned.alignment
+        hearing = default_model().hear(aligned.samples)
+        is_shipped = self._model.kind == "shipped"
+        told = shipped_reading(self._model, hearing) if is_shipped else self._ear(aligned.samples)
+        return told, retimed(aligned, hearing)

@@ -13,7 +13,7 @@ from phonoscope.trainable.mfcc import mfcc
 from phonoscope.trainable.recipe import Recipe
 
 if TYPE_CHECKING:
-    from phonoscope.acoustics.default_model import DefaultModel
+    from phonoscope.acoustics.default_model import DefaultModel, Hearing
     from phonoscope.assessor.model import AssessorModel
     from phonoscope.trainable.network import Network
 
@@ -45,9 +45,11 @@ def ear_of(model: ModelInfo) -> Callable[[Samples], Told]:
         network = trained_network(model)
         return lambda samples: network.hear(mfcc(samples))
     default = default_model()
-    if model.name == "acoustic":
-        return lambda samples: default.hear(samples).acoustic
-    return lambda samples: default.hear(samples).posteriorgram
+    return lambda samples: shipped_reading(model, default.hear(samples))
+
+
+def shipped_reading(model: ModelInfo, hearing: Hearing) -> Told:
+    return hearing.acoustic if model.name == "acoustic" else hearing.posteriorgram
 
 
 @cache

@@ -177,19 +177,17 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
     if prompt.doubt or model is None:
         return replace(aligned, doubt=prompt.doubt)
     hearing = model.hear(sound.samples)
-    states, aligned = _states(hearing, seconds), replace(aligned, hearing=hearing)
+    every_step, aligned = hearing.states(), replace(aligned, hearing=hearing)
     if labels:
         # People may have placed them, and learners do not sound like their labels: only remark.
-        is_odd = viterbi.fit(hearing.states(), labels).mismatch > hearing.max_mismatch
+        is_odd = viterbi.fit(every_step, labels).mismatch > hearing.max_mismatch
         return replace(aligned, flaws=[*sound.flaws, *[f"{_MISMATCH} and phone labels"] * is_odd])
+    states = _cut(every_step, seconds)
     # A microphone in a quiet room never gives digital silence.
     if viterbi.speech_outside(states) < _LEAST_SPEECH_SECONDS:
         return replace(aligned, doubt=_NO_SPEECH)
     try:
-        if utterance.timing and utterance.timing.words:
-            alignment = _within_words(states, prompt.words, utterance.timing.words, seconds)
-        else:
-            alignment = viterbi.align(states, prompt.words)
+        alignment = _placed(states, prompt.words, utterance, seconds)
     except PhonoscopeError as error:
         return replace(aligned, doubt=str(error))
     fit = viterbi.fit(states, alignment)
@@ -202,15 +200,29 @@ def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
 
 
 def force(hearing: Hearing, words: list[viterbi.Word], seconds: float) -> Alignment:
-    states = _states(hearing, seconds)
+    states = _cut(hearing.states(), seconds)
     alignment = viterbi.align(states, words)
     if viterbi.fit(states, alignment).mismatch > hearing.max_mismatch:
         raise PhonoscopeError(_MISMATCH)
     return alignment
 
 
-def _states(hearing: Hearing, seconds: float) -> NDArray[np.float32]:
-    return hearing.states()[: int(seconds / ALIGNER_STEP + 1e-6)]
+def retimed(aligned: Aligned, hearing: Hearing) -> Alignment:
+    """The same phones, where another model places them."""
+    seconds, words = aligned.end - aligned.utterance.start, viterbi.words_of(aligned.alignment)
+    return _placed(_cut(hearing.states(), seconds), words, aligned.utterance, seconds)
+
+
+def _cut(states: NDArray[np.float32], seconds: float) -> NDArray[np.float32]:
+    return states[: int(seconds / ALIGNER_STEP + 1e-6)]
+
+
+def _placed(
+    states: NDArray[np.float32], words: list[viterbi.Word], utterance: Utterance, seconds: float
+) -> Alignment:
+    if utterance.timing and utterance.timing.words:
+        return _within_words(states, words, utterance.timing.words, seconds)
+    return viterbi.align(states, words)
 
 
 def _within_words(

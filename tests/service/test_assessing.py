@@ -183,7 +183,7 @@ def test_a_teacher_is_a_native_of_the_same_gender_or_else_synthetic(
 
 
 @pytest.mark.either_database
-def test_a_corpus_gets_patterns_in_which_a_sets_members_are_heard(speech, run, api):
+def test_a_corpus_gets_patterns_in_which_a_sets_members_are_heard(speech, run, api, tmp_path):
     with writing() as db:
         db.execute(update(Speaker).filter_by(name="synthetic-01").values(name="=<b>1"))
     leftover = [f for f in run.clusters if f.group == 3 and f.status != "silence"]
@@ -191,7 +191,7 @@ def test_a_corpus_gets_patterns_in_which_a_sets_members_are_heard(speech, run, a
     scripting.publish(1, "ours", "me")
     labelled = table(scripting.export_set("ours", "tokens.tsv").decode())
     in_member = [row for row in labelled if row["eps"] == "n_l"]
-    name, speaker = Counter((r["utterance"], r["speaker"]) for r in in_member).most_common(1)[0][0]
+    speaker = Counter(row["speaker"] for row in in_member).most_common(1)[0][0]
     kept = {speaker.lstrip("'"), "=<b>1"}
     with writing() as db:  # Two speakers are enough.
         db.execute(delete(Speaker).where(Speaker.name.not_in(kept)))
@@ -204,17 +204,21 @@ def test_a_corpus_gets_patterns_in_which_a_sets_members_are_heard(speech, run, a
     assert sum(int(row["tokens"]) for row in printed if row["speaker"]) == errors.total()
     assert "'=<b>1" in {row["speaker"] for row in printed}
 
-    def places(rows):
-        return {(r["word_index"], r["phone_index"]) for r in rows if r["utterance"] == name}
+    def place(row):
+        return row["utterance"], row["word_index"], row["phone_index"]
 
-    alone = table(
-        phonoscope("assess", next(speech.glob(f"learners/*/{name}.flac")), "--phoneme-set", "ours")
-    )
-    expected = places(in_member) - places(row for row in scores if not row["heard_as"])
-    assert expected
-    assert places(row for row in scores if row["heard_as"] == "n_l") == expected
-    # A recording alone is aligned by the assessor, whose edges differ a little from the corpus's.
-    assert places(row for row in alone if row["heard_as"] == "n_l") & expected
+    # Told the corpus's own phones, files get the members that their import got.
+    phones = {}
+    for row in labelled:
+        phones.setdefault(f"{row['utterance']}.{row['word_index']}", []).append(row["phone"])
+    given = tmp_path / "text-phone"
+    given.write_text("".join(f"{word} {' '.join(own)}\n" for word, own in phones.items()))
+    options = "--phoneme-set", "ours", "--pronunciations", given
+    from_files = table(phonoscope("assess", speech / "learners", *options))
+    for rows in (scores, from_files):
+        expected = set(map(place, in_member)) & {place(row) for row in rows if row["heard_as"]}
+        assert expected
+        assert {place(row) for row in rows if row["heard_as"] == "n_l"} == expected
 
     pages = {
         "all": api.get("http://testserver/assess/corpora/1"),
