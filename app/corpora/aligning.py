@@ -10,9 +10,10 @@ from app.jobs.errands import Task
 from app.models import catalogue
 from app.models.loading import default_model
 from phonoscope.acoustics import formants
-from phonoscope.acoustics.aligner import Aligned, Prompt, align_each
+from phonoscope.acoustics.aligner import Aligned, Prompt, aligning
 from phonoscope.acoustics.frames import SAMPLE_RATE
 from phonoscope.alignment import Token
+from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET, PhoneSet, find_phone_set
 from phonoscope.progress import Progress
 
@@ -36,8 +37,14 @@ class Kept:
 
 def _align(items: list[Item], progress: Progress) -> list[Kept | str]:
     phone_set = find_phone_set(items[0].phone_set)
-    results = align_each([item.prompt for item in items], default_model, phone_set, progress)
-    return [each if isinstance(each, str) else _keep(each, phone_set) for each in results]
+    prompts = [item.prompt for item in items]
+    align = aligning(prompts, default_model, phone_set)
+
+    def work(prompt: Prompt) -> Kept | str:
+        aligned = align(prompt)
+        return aligned if isinstance(aligned, str) else _keep(aligned, phone_set)
+
+    return list(in_threads(work, prompts, "Aligning", progress))
 
 
 def _keep(aligned: Aligned, phone_set: PhoneSet) -> Kept:

@@ -150,7 +150,13 @@ def align_each(
     phone_set: PhoneSet,
     progress: Progress,
 ) -> Iterator[Aligned | str]:
-    """For each prompt its alignment, or the cause of its having none."""
+    return in_threads(aligning(prompts, load_model, phone_set), prompts, "Aligning", progress)
+
+
+def aligning(
+    prompts: Sequence[Prompt], load_model: Callable[[], Ear], phone_set: PhoneSet
+) -> Callable[[Prompt], Aligned | str]:
+    """What gives any of these prompts its alignment, or the cause of its having none."""
     is_arpabet = phone_set == ARPABET
     model = load_model() if any(prompt.words or is_arpabet for prompt in prompts) else None
 
@@ -164,7 +170,7 @@ def align_each(
             return aligned if prompt.is_kept else "; ".join([aligned.doubt, *aligned.flaws])
         return aligned
 
-    return in_threads(work, prompts, "Aligning", progress)
+    return work
 
 
 def _align(prompt: Prompt, sound: Sound, model: Ear | None) -> Aligned:
