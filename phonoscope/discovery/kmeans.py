@@ -21,6 +21,8 @@ _TOLERANCE = 1e-5
 _LAST_TOLERANCE = 3e-4
 _ITERATIONS_BETWEEN_MERGES = 8
 _SURPLUS_KEPT = 0.5
+# Thirty starts put a cluster's stability only within 0.2, so chance would pick the candidates.
+_MADE_A_START = 10
 # A consensus of ten starts still depends on the seed; one of thirty does so less.
 _POOLED_A_START = 3
 
@@ -70,19 +72,19 @@ def best_of_starts(
     """The best clustering, and the centroids that each start arrived at."""
     if len(rows) < k:
         raise PhonoscopeError(f"{k} clusters cannot be made of {len(rows)} posteriorgrams; lower k")
-    sample = sample_for(rows, k, seed)
+    sample = sample_for(rows, k, seed).condensed(k)
 
     def start(number: int) -> tuple[Floats, float]:
         result = one_start(sample, k, np.random.default_rng([seed, 0, number]))
         return result.centroids, result.inertia
 
     is_pooled = consensus and restarts > 1
-    count = restarts * _POOLED_A_START if is_pooled else restarts
+    count = restarts * _MADE_A_START if is_pooled else restarts
     starts = list(in_threads(start, range(count), "Clustering", progress))
     found = [centroids for centroids, _ in starts]
     if is_pooled:
         progress("Pooling the starts", 0, 0)
-        pooled = _pooled(sample, np.concatenate(found), k)
+        pooled = _pooled(sample, np.concatenate(found[: restarts * _POOLED_A_START]), k)
         starts.append((pooled.centroids, pooled.inertia))
     best, _ = min(starts, key=lambda result: result[1])
     return _refined(whole(rows), best, tolerance=_LAST_TOLERANCE), found

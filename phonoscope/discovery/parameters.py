@@ -16,8 +16,8 @@ class Parameters(BaseModel):
     restarts: int = Field(10, ge=1, le=100, description="Starts of k-means")
     consensus: bool = Field(
         True,
-        description="Make three times the starts, pool them, and keep that if it fits best; the"
-        " paper does not",
+        description="Make ten times the starts, pool three in ten, and keep that if it fits best;"
+        " the paper does not",
     )
     seed: int = Field(0, ge=0, lt=2**32, description="Seed of everything random")
     threshold: float = Field(
@@ -54,7 +54,7 @@ class Parameters(BaseModel):
         description="Largest share of a candidate that may lie at a border between its two phones",
     )
     resamples: int = Field(
-        30, ge=0, le=100, description="Clusterings of resampled speakers, to measure stability"
+        100, ge=0, le=1000, description="Clusterings of resampled speakers, to measure stability"
     )
     min_stability: float = Field(
         0.5,

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
 
 from phonoscope.discovery import lloyd
 from phonoscope.discovery.nbest import NBest
 
 ROWS_A_CLUSTER = 400
 _LEAST_ROWS = 40_000
+# Small beside a cluster, whose rows lie about 0.1 from their centroid.
+_CELL_WIDTH = 0.03
+_LEAST_CELLS_A_CLUSTER = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,22 @@ class Sample:
         kept = np.flatnonzero(factors)
         weights = (self.weights * factors)[kept].astype(np.float32)
         return Sample(self.rows[kept], weights, self.places[kept])
+
+    def condensed(self, k: int) -> Sample:
+        """Rows in one cell of a fine grid become one row, with all their weight.
+
+        Most rows are one phone and little else, so this leaves a fraction of them.
+        """
+        rows = self.rows
+        names = np.random.default_rng(0).integers(2**63, size=rows.width)
+        keys = (np.rint(rows.values / _CELL_WIDTH).astype(np.int64) * names[rows.columns]).sum(1)
+        _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
+        if len(first) < _LEAST_CELLS_A_CLUSTER * k:  # The grid is too coarse for these rows.
+            return self
+        weights = np.bincount(cell, self.weights)
+        shares = coo_array((self.weights / weights[cell], (cell, np.arange(len(rows)))))
+        means = NBest(rows.columns[first], (shares @ rows.values).astype(np.float32), rows.width)
+        return Sample(means, weights.astype(np.float32), self.places[first])
 
     def seeds(self, k: int, random: np.random.Generator) -> lloyd.Floats:
         rows, draws = self.rows, random.random((k, 2 + int(np.log(k))))

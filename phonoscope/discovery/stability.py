@@ -33,7 +33,8 @@ def resampled_centroids(
         random = np.random.default_rng([parameters.seed, 1, number])
         drawn = random.integers(len(speakers), size=len(speakers))
         theirs = sample.reweighted(np.bincount(drawn, minlength=len(speakers))[speaker])
-        return one_start(theirs, min(parameters.k, len(theirs.rows)), random).centroids
+        k = min(parameters.k, len(theirs.rows))
+        return one_start(theirs.condensed(k), k, random).centroids
 
     return list(in_threads(resample, range(parameters.resamples), "Resampling speakers", progress))
 

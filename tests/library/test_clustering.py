@@ -11,7 +11,7 @@ from phonoscope.discovery import grouping
 from phonoscope.discovery.kmeans import assign, best_of_starts
 from phonoscope.discovery.merging import merge_down
 from phonoscope.discovery.nbest import keep_best
-from phonoscope.discovery.sampling import sample_for
+from phonoscope.discovery.sampling import sample_for, whole
 from phonoscope.errors import PhonoscopeError
 
 
@@ -129,3 +129,21 @@ def test_sampling_many_rows_keeps_a_cluster_of_twenty_and_the_weight_of_the_rest
     assert sample.weights.sum() == pytest.approx(len(rows), rel=0.03)
     labels = phonoscope.cluster(rows, k=5, restarts=2).labels
     assert np.flatnonzero(labels == labels[0]).tolist() == [*range(20)]
+
+
+def test_rows_that_are_alike_condense_into_their_weighted_mean():
+    rows = np.array([[0.995, 0.005, 0], [0.985, 0, 0.01], [0.005, 0.995, 0]], np.float32)
+    others = np.linspace([0.1, 0, 0.9], [0.9, 0, 0.1], 10, dtype=np.float32)
+    sample = whole(keep_best(np.concatenate([rows, others]), 2))
+    condensed = sample.reweighted(np.array([3] + [1] * 12)).condensed(k=1)
+    assert sorted(condensed.weights) == [1] * 11 + [4]
+    heaviest = condensed.rows.dense()[condensed.weights.argmax()]
+    assert heaviest[0] == pytest.approx((3 * 0.995 + 0.985) / 4)
+
+
+def test_clusters_closer_than_the_grid_are_still_told_apart():
+    rows = np.repeat([[0.5, 0.5], [0.503, 0.497]], 50, axis=0)
+    rows += np.random.default_rng(0).normal(0, 1e-4, rows.shape)
+    assert len(whole(keep_best(rows, 2)).condensed(k=2).rows) == len(rows)
+    labels = phonoscope.cluster(rows, k=2).labels
+    assert (labels == labels[0]).tolist() == [True] * 50 + [False] * 50
