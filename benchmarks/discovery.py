@@ -2,11 +2,10 @@
 
 import csv
 import io
-from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from benchmarks.workspace import Workspace, candidate_pairs, phonoscope
+from benchmarks.workspace import Workspace, agreement, candidate_pairs, phonoscope
 from phonoscope.training.marks import MARKED_UNDER, Marks, read_marks
 
 SEEDS = 5
@@ -50,11 +49,7 @@ def main() -> None:
         print(f"Seed {seed}: {describe(run.json, marks)}")
 
     pairs = [candidate_pairs(run.json) for run in runs]
-    overlaps = [len(a & b) / len(a | b) for a, b in combinations(pairs, 2)]
-    print(
-        f"Jaccard between seeds: 0 and 1 {overlaps[0]:.2f}; mean {fmean(overlaps):.2f},"
-        f" from {min(overlaps):.2f} to {max(overlaps):.2f}"
-    )
+    print(f"Between seeds: {agreement(pairs)}")
 
     plain_name, plain_import = space.learners(text_phone=False)
     plain = candidate_pairs(phonoscope("discover", plain_name, "--json").json)

@@ -9,7 +9,9 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from phonoscope.corpus.listing import Utterance
@@ -111,6 +113,11 @@ class Workspace:
     def natives(self, part: str, *options: str) -> str:
         self.imported(part, self.subset(self.data / "librispeech", SPLIT[part]), *options)
         return part
+
+
+def agreement(pairs: Sequence[set[str]]) -> str:
+    overlaps = [len(a & b) / len(a | b) for a, b in combinations(pairs, 2)]
+    return f"Jaccard {fmean(overlaps):.2f}, from {min(overlaps):.2f} to {max(overlaps):.2f}"
 
 
 def candidate_pairs(report: Any) -> set[str]:

@@ -1,6 +1,6 @@
 """Posteriorgrams, beside the same layers and weights in float32 transformers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -20,10 +20,8 @@ from phonoscope.parallel import in_threads
 from phonoscope.progress import unreported
 
 
-def rows(space: Workspace) -> Iterator[Row]:
-    listing = learners_of(space)
-    listing.utterances = listing.utterances[:: 200 if space.small else 15]
-    aligned = list(Aligner(default_model).align_corpus(listing))
+def stock_ear() -> Callable[[audio.Samples], Hearing]:
+    """The default model's heads on the encoder as transformers runs it."""
     stock = Wav2Vec2Model.from_pretrained(encoder.REPOSITORY, num_hidden_layers=encoder.LAYERS)
     heads = default_model().heads
 
@@ -32,6 +30,13 @@ def rows(space: Workspace) -> Iterator[Row]:
         layers = stock(encoder.prepared(samples)[None], output_hidden_states=True).hidden_states
         return Hearing(heads, encoder.Features(layers[encoder.ALIGNER_LAYER][0], layers[-1][0]))
 
+    return plainly
+
+
+def rows(space: Workspace) -> Iterator[Row]:
+    listing = learners_of(space)
+    listing.utterances = listing.utterances[:: 200 if space.small else 15]
+    aligned, plainly = list(Aligner(default_model).align_corpus(listing)), stock_ear()
     torch.set_num_threads(cpu_count())
     peer = timed(lambda: [plainly(each.samples).posteriorgram(each.alignment) for each in aligned])
     model = default_model()
