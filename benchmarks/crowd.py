@@ -22,7 +22,7 @@ LISTENERS = 200
 # The paper's design: nine candidates, with pools of thirty clips and batches of thirty.
 _CANDIDATES = ("s_z", "s_th", "f_v", "d_dh", "l_n", "ih_iy", "ae_eh", "b_p", "g_k")
 _POOL = 30
-_ABOUT = {"step": "about", "first_language": "simulated", "training": "none"}
+ABOUT = {"step": "about", "first_language": "simulated", "training": "none"}
 _OPTIONS = ("first", "second", "equal", "neither")
 
 
@@ -136,7 +136,7 @@ class Crowd:
         joined = await self._ask(
             session, f"/listen/{link}/join?PROLIFIC_PID={next(self._names)}", {}
         )
-        return await self._ask(session, f"/listen/{joined['key']}/answers", _ABOUT)
+        return await self._ask(session, f"/listen/{joined['key']}/answers", ABOUT)
 
     async def _vote(self, session: aiohttp.ClientSession, screen: Any) -> Any:
         serial, option = next(self._serials), self._random.choice(_OPTIONS)

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import numpy as np
 
 from app.corpora.sources import make_aligner
-from benchmarks.discovery import SEEDS
 from benchmarks.graded import learners_of
 from benchmarks.peers.posteriorgrams import stock_ear
 from benchmarks.workspace import Workspace, agreement, candidate_pairs
@@ -20,6 +19,8 @@ from phonoscope.phones import ARPABET
 from phonoscope.progress import unreported
 from phonoscope.shipped import REFERENCE
 from phonoscope.training.marks import MARKED_UNDER, read_marks
+
+PARTS = 10
 
 
 def hear_both(space: Workspace) -> tuple[dict[str, LearnerUnits], list[float]]:
@@ -51,19 +52,26 @@ def hear_both(space: Workspace) -> tuple[dict[str, LearnerUnits], list[float]]:
 
 
 def describe(units: LearnerUnits, scores: list[float]) -> str:
+    """A discovery's figures turn on a few clusters. Each here lacks a tenth of the speakers."""
     own = units.rows.dense()[np.arange(len(scores)), units.phone]
-    is_marked, natives = np.less(scores, MARKED_UNDER), read_reference(REFERENCE, "segment", 3)
+    natives = read_reference(REFERENCE, "segment", 3)
     pairs, ratios = [], []
-    for seed in range(SEEDS):
-        found = discover(units, natives, ARPABET, Parameters(seed=seed))
+    for part in range(PARTS):
+        kept = np.flatnonzero(units.speaker % PARTS != part)
+        found = discover(units.take(kept), natives, ARPABET, Parameters())
         pairs.append(candidate_pairs({"clusters": list(map(asdict, found.findings))}))
         inside = np.isin(found.token_clusters, [f.id for f in found.findings if f.candidate])
+        is_marked = np.less(scores, MARKED_UNDER)[kept]
         ratios.append(is_marked[inside].mean() / is_marked[~inside].mean())
     return (
         f"own posterior and experts' score correlate at {np.corrcoef(own, scores)[0, 1]:.3f};"
-        f" {[len(each) for each in pairs]} pairs, marked {np.round(ratios, 1)} times as often;"
-        f" {agreement(pairs)}; with every seed: {', '.join(sorted(set.intersection(*pairs)))}"
+        f" {_spread([len(each) for each in pairs])} pairs, marked {_spread(ratios)} times as often;"
+        f" {agreement(pairs)}; always: {', '.join(sorted(set.intersection(*pairs)))}"
     )
+
+
+def _spread(values: list[float]) -> str:
+    return f"{np.mean(values):.1f} ({min(values):.1f} to {max(values):.1f})"
 
 
 def main() -> None:

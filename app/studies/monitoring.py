@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 from statistics import fmean
+from typing import NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy import select, update
@@ -10,8 +11,9 @@ from sqlalchemy.orm import Session
 
 from app.database import get, now, writing
 from app.errors import Conflict, NotFound
-from app.listening.tables import Exclusion, Listener
-from app.studies.results import VoteRecord, all_votes
+from app.listening.tables import Exclusion, Listener, Trial, Vote
+from app.studies.results import vote_query
+from app.studies.tables import Clip
 from phonoscope.errors import PhonoscopeError
 
 # Counted from the end of the clip. It is about a simple reaction time, with no decision in it.
@@ -37,20 +39,32 @@ class ListenerRecord(BaseModel):
     exclusion: str | None  # its reason
 
 
+class _Answer(NamedTuple):
+    listener: int
+    clip: int
+    role: str
+    choice: str | None
+    repeat: bool
+    response_ms: int
+
+
 def listeners_of(db: Session, study_id: int) -> list[ListenerRecord]:
-    votes: dict[str, list[VoteRecord]] = defaultdict(list)
-    for vote in all_votes(db, study_id):
+    query = vote_query(study_id).with_only_columns(
+        Trial.listener_id, Trial.clip_id, Clip.role, Vote.choice, Trial.repeat, Vote.response_ms
+    )
+    votes: dict[int, list[_Answer]] = defaultdict(list)
+    for vote in map(_Answer._make, db.connection().execute(query)):
         votes[vote.listener].append(vote)
     in_study = (Listener.study_id == study_id, ~Listener.preview)
     in_force = select(Exclusion).join(Listener).where(*in_study, Exclusion.reversed_at.is_(None))
     reasons = {each.listener_id: each.reason for each in db.scalars(in_force)}
     listeners = db.scalars(select(Listener).where(*in_study).order_by(Listener.id))
     return [
-        describe(listener, votes[listener.code], reasons.get(listener.id)) for listener in listeners
+        _describe(listener, votes[listener.id], reasons.get(listener.id)) for listener in listeners
     ]
 
 
-def describe(listener: Listener, votes: list[VoteRecord], exclusion: str | None) -> ListenerRecord:
+def _describe(listener: Listener, votes: list[_Answer], exclusion: str | None) -> ListenerRecord:
     first = {vote.clip: vote for vote in votes if vote.choice and not vote.repeat}
     again = [vote for vote in votes if vote.choice and vote.repeat and vote.clip in first]
     copied = (

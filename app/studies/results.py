@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Row, Select, case, select
+from sqlalchemy import Row, Select, case, func, select
 from sqlalchemy.orm import Session
 
 from app.listening.batches import IS_EXCLUDED
@@ -158,6 +158,8 @@ def _language_group(language: str, votes: list[counted.Vote]) -> LanguageGroup:
 def clip_votes(db: Session, study_id: int) -> dict[int, Counter[str]]:
     """For each clip, its votes that count by choice, and its flags as "unusable"."""
     counts: dict[int, Counter[str]] = defaultdict(Counter)
-    for row in db.execute(vote_query(study_id).where(~IS_EXCLUDED, ~Trial.repeat)):
-        counts[row.clip_id][row.choice or "unusable"] += 1
+    query = vote_query(study_id).where(~IS_EXCLUDED, ~Trial.repeat).order_by(None)
+    by = Trial.clip_id, Vote.choice
+    for clip, choice, votes in db.execute(query.with_only_columns(*by, func.count()).group_by(*by)):
+        counts[clip][choice or "unusable"] = votes
     return counts

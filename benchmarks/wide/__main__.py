@@ -1,7 +1,7 @@
 """Time every public function, page, REST call and command, and list the slowest.
 
 The input is the learners repeated ten times (synthetic), with 100,000 simulated votes. Whatever
-runs a model gets eight speakers. With --small, both are two speakers, with three listeners.
+runs a model gets eight speakers. With --small, both are three speakers, with three listeners.
 """
 
 import os
@@ -18,8 +18,9 @@ from benchmarks.workspace import SPLIT, Workspace
 
 def main() -> None:
     space = Workspace(__doc__, ("routes", "commands"))
-    speakers = SPLIT["learner_tuning"][: 2 if space.small else 8]
-    recordings = space.subset(space.ocean / "train", speakers)
+    speakers = SPLIT["learner_tuning"]
+    recordings = space.subset(space.ocean / "train", speakers[: 3 if space.small else 8])
+    others = space.subset(space.ocean / "train", speakers[-1:])
     with tempfile.TemporaryDirectory(prefix="phonoscope-") as folder:
         scratch, corpus = Path(folder), functions.HEARD
         if not space.small:
@@ -29,7 +30,7 @@ def main() -> None:
         if not space.small:
             repeat_corpus(learners, corpus, 10)
         watch = Stopwatch()
-        made = functions.time_all(watch, corpus, recordings, scratch)
+        made = functions.time_all(watch, corpus, recordings, others, scratch)
         made["study_id"] = routes.voted_study(made, 3 if space.small else 334)
         if "routes" in space.steps:
             routes.time_all(watch, made)

@@ -12,10 +12,11 @@ from app.cli.main import cli
 from app.database import get, reading
 from app.studies import exports
 from app.studies.tables import Study
-from benchmarks.wide.functions import HEARD, NATIVE, SET
+from benchmarks.wide.functions import BRIEF, HEARD, NATIVE, OTHERS, SET
 from benchmarks.wide.stopwatch import Stopwatch
 from benchmarks.workspace import COMMAND
 
+_BRIEFLY = " ".join(f"--set {name}={value}" for name, value in BRIEF.items())
 _LINES = f"""
 --help
 doctor --json
@@ -30,6 +31,8 @@ align {{recordings}} --out aligned
 assess {{recordings}}
 patterns {HEARD}
 detector list
+detector train wide-again --labels labels.csv --corpus {HEARD}
+experiment {HEARD} {OTHERS} --native {NATIVE} --labels labels.csv {_BRIEFLY} --set seed=1
 train wide-apm --corpus {NATIVE} --layers 1 --units 64 --set max_epochs=1
 posteriorgrams {HEARD} arrays --model wide-again --phones arpabet --frame-rate 50
 discover {{corpus}} --k 90
@@ -50,6 +53,7 @@ erase speaker {{corpus}} {{speaker}} --yes
 delete run {{other}} --yes
 clear --yes
 restore backup.zip --replace
+demo --no-serve
 """
 
 

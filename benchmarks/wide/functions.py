@@ -12,15 +12,35 @@ from app import scripting
 from app.corpora import service as corpora
 from app.database import get, reading
 from app.runs.tables import Run
+from app.spreadsheets import to_csv
 from benchmarks.tiling import spoken_in
 from benchmarks.wide.stopwatch import Stopwatch
 
 HEARD = "wide-heard"  # the corpus for whatever runs a model
 NATIVE = "wide-native"  # the same recordings, since training needs natives
+OTHERS = "wide-others"  # other speakers, for the experiments to report on
 SET = "wide-set"
+# Training is cut to nearly nothing, so this times all the rest. `comparison` trains at length.
+BRIEF = {"max_batches": 2, "mixture_frames": 2000, "mixtures": 8, "shares": "100"}
 
 
-def time_all(watch: Stopwatch, corpus: str, recordings: Path, scratch: Path) -> dict[str, Any]:
+def _simulated_labels(file: Path) -> Path:
+    """Every fifth word is called wrong."""
+    with reading() as db:
+        words = [
+            (each.utterance.name, index)
+            for name in (HEARD, OTHERS)
+            for each in corpora.aligned_utterances(db, corpora.named(db, name).id)
+            for index in range(each.alignment[-1].word_index + 1)
+        ]
+    rows = ((*word, at % 5 == 0) for at, word in enumerate(words))
+    file.write_text(to_csv(("utterance", "word_index", "mispronounced"), rows))
+    return file
+
+
+def time_all(
+    watch: Stopwatch, corpus: str, recordings: Path, others: Path, scratch: Path
+) -> dict[str, Any]:
     """Gives the ids and names of what was made, under the names that routes have for them."""
 
     def call(function: Callable[..., Any], *arguments: object, **options: object) -> Any:
@@ -45,6 +65,10 @@ def time_all(watch: Stopwatch, corpus: str, recordings: Path, scratch: Path) -> 
     call(scripting.sweep, corpus, models=["default"], ks=[100])
     call(scripting.assess, recordings)
     call(scripting.assess_corpus, HEARD)
+    scripting.import_corpus(others, OTHERS, synthetic=True)
+    labels = _simulated_labels(scratch / "labels.csv")
+    call(scripting.train_detector, "wide-detector", labels, corpus=HEARD)
+    call(scripting.experiment, HEARD, OTHERS, [NATIVE], labels, **BRIEF)
 
     with reading() as db:
         run = get(db, Run, report.run)

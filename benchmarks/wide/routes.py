@@ -1,32 +1,28 @@
-"""Every page and REST call that reads, and the REST calls that write without a worker."""
+"""Every page and REST call that reads, a listener's requests, and most REST calls that write."""
 
 import re
+import subprocess
 from itertools import product
+from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
 from fastapi.routing import iter_route_contexts
-from fastapi.testclient import TestClient
 from sqlalchemy import insert
 
-from app.accounts import service as accounts
+from app.custody import removing
 from app.database import get, writing
 from app.listening.tables import Listener, Trial, Vote
 from app.studies import service as studies
 from app.studies.design import Design
 from app.studies.tables import Study
-from app.web.application import create_app
+from benchmarks.crowd import ABOUT
+from benchmarks.wide.caller import KIND, Caller
 from benchmarks.wide.functions import NATIVE
-from benchmarks.wide.stopwatch import Absent, Stopwatch
+from benchmarks.wide.stopwatch import Stopwatch
+from benchmarks.workspace import COMMAND
+from phonoscope.corpus.scan import scan
 from phonoscope.listening.votes import CHOICES
-
-_QUERIES = {
-    "speaker|speaker.svg": "name={speaker}",
-    "compare|comparison|comparison.tsv|comparison.svg": "other={other}",
-    "studies/new": "run={run_id}&cluster={number}",
-}
-# Any other id in a path is 1, and any other place in a list is 0.
-_FIRSTS = {"row": 0, "at": 0, "place": 0, "name": "default"}
 
 
 def voted_study(made: dict[str, Any], listeners: int) -> int:
@@ -35,7 +31,7 @@ def voted_study(made: dict[str, Any], listeners: int) -> int:
         name="Simulated",
         run=made["run_id"],
         clusters=made["clusters"],
-        design=Design(practice=False),
+        design=Design(practice=False, headphone_check=False),
     )
     study_id, random = studies.from_run(request).id, np.random.default_rng(0)
     with writing() as db:
@@ -91,34 +87,57 @@ def _writes(made: dict[str, Any]) -> dict[str, object]:
     }
 
 
+def _listen(caller: Caller, study_id: int) -> None:
+    """One more listener's way through the study."""
+    caller.ask("PUT /api/v1/studies/{study_id}/state", json={"state": "open"}, label="open")
+    link = caller.client.get(f"/api/v1/studies/{study_id}").json()["link"].rpartition("/")[2]
+    own = {"link": link}
+    caller.ask("GET /listen/{link}", own)
+    own |= caller.ask("POST /listen/{link}/join", own).json()
+    caller.ask("GET /listen/{key}/volume", own)
+    caller.ask("GET /listen/{key}/headphones/{index}", {"key": own["key"]})
+    own |= caller.ask("POST /listen/{key}/answers", own, "about", json=ABOUT).json()
+    caller.ask("GET /listen/{key}/clips/{trial}", own)
+    vote = {"step": "trial", "trial": own["trial"], "option": "equal", "replays": 0}
+    caller.ask("POST /listen/{key}/answers", own, "vote", json=vote | {"response_ms": 900})
+    caller.ask("POST /listen/{key}/withdraw", own)
+    caller.ask("POST /listen/{link}/leave", own)
+
+
+def _assess(caller: Caller, recordings: Path) -> None:
+    utterance = scan(recordings).utterances[0]
+    sent = {
+        "data": {"text": utterance.transcript, "keep": "true"},
+        "files": {"recording": (utterance.recording.name, utterance.recording.read_bytes())},
+    }
+    caller.client.post("/api/v1/assessments", **sent)  # It waits for the worker to start.
+    caller.ask("POST /api/v1/assessments", **sent)
+    caller.ask("POST /assess", **sent)
+
+
 def time_all(watch: Stopwatch, made: dict[str, Any]) -> None:
-    with writing() as db:
-        token = accounts.issue(db, accounts.named(db, "simulated"), "token")
-    application = create_app()
-    client = TestClient(application, headers={"Authorization": f"Bearer {token}"})
-    client.get("/")
-    routes = [(str(r.path), r) for r in iter_route_contexts(application.routes)]
+    caller = Caller(watch, made)
+    routes = [(str(r.path), r) for r in iter_route_contexts(caller.application.routes)]
     routes = [(path, route) for path, route in routes if "/static/" not in path]
-
-    def ask(method: str, path: str, body: object = None, **chosen: str) -> None:
-        values = dict.fromkeys(re.findall(r"\{(\w+)\}", path), 1) | _FIRSTS | made | chosen
-        query = next((q for end, q in _QUERIES.items() if re.search(f"/({end})$", path)), "")
-        name = " ".join([method, path, *chosen.values()])
-        with watch.timing("pages and REST calls", name):
-            response = client.request(method, f"{path}?{query}".format_map(values), json=body)
-            if response.status_code == 404:
-                raise Absent
-            assert response.is_success, (response.status_code, response.text)
-
+    _listen(caller, made["study_id"])
     for call, body in _writes(made).items():
-        method, path = call.split()
-        ask(method, f"/api/v1{path}", body)
-    for path, route in routes:
-        if "GET" in (route.methods or ()):
-            hints = get_type_hints(route.endpoint)
-            choices = {n: get_args(hints.get(n)) for n in re.findall(r"\{(\w+)\}", path)}
-            choices = {name: each for name, each in choices.items() if each}
-            for chosen in product(*choices.values()):
-                ask("GET", path, **dict(zip(choices, chosen, strict=True)))
-    every = [f"{method} {path}" for path, route in routes for method in route.methods or ()]
-    watch.expect("pages and REST calls", every)
+        caller.ask(call.replace(" ", " /api/v1"), json=body)
+    with subprocess.Popen([COMMAND, "worker", "--short"], stderr=subprocess.DEVNULL) as worker:
+        try:
+            _assess(caller, made["recordings"])
+            for path, route in routes:
+                if "GET" in (route.methods or ()):
+                    _read(caller, path, get_type_hints(route.endpoint))
+        finally:
+            worker.terminate()
+    for kind in get_args(removing.Kind):  # Unconfirmed, each only works out what would go.
+        caller.ask(f"DELETE /api/v1/{kind}/{{key}}")
+    watch.expect(KIND, [f"{method} {path}" for path, r in routes for method in r.methods or ()])
+
+
+def _read(caller: Caller, path: str, hints: dict[str, Any]) -> None:
+    """Once for each value that a part of the path may take."""
+    choices = {name: get_args(hints.get(name)) for name in re.findall(r"\{(\w+)\}", path)}
+    choices = {name: each for name, each in choices.items() if each}
+    for chosen in product(*choices.values()):
+        caller.ask(f"GET {path}", dict(zip(choices, chosen, strict=True)), " ".join(chosen))

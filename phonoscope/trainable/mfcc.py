@@ -19,7 +19,8 @@ def mfcc(samples: Samples) -> NDArray[np.float32]:
     options.frame_opts.dither = 0
     options.frame_opts.snip_edges = False
     extractor = kaldi_native_fbank.OnlineMfcc(options)
-    extractor.accept_waveform(SAMPLE_RATE, samples * 32768)  # Kaldi counts in 16-bit steps.
+    # Kaldi counts in 16-bit steps. It takes them one by one, quicker from a view than an array.
+    extractor.accept_waveform(SAMPLE_RATE, (samples * 32768).data)
     extractor.input_finished()
     frames = np.array(
         [extractor.get_frame(t) for t in range(extractor.num_frames_ready)], np.float32
