@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from phonoscope import hub
@@ -60,6 +59,8 @@ def carrier(phone: str) -> str:
 
 class Voice:
     def __init__(self, name: str) -> None:
+        import onnxruntime  # Not at the top, where it would slow the server's start.
+
         stem = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
         config = json.loads(hub.fetch(_REPOSITORY, f"{stem}.json").read_text(encoding="utf-8"))
         self.rate: int = config["audio"]["sample_rate"]

@@ -38,7 +38,7 @@ class Members:
 
     def heard_in(self, aligned: Aligned) -> list[str | None]:
         """For each token the member whose cluster it falls in, if any."""
-        from phonoscope.eps.labelling import place_tokens  # It brings numba.
+        from phonoscope.eps.placing import place_tokens  # It brings numba.
 
         told, tokens = self._as_imported(aligned)
         # Rounded as in the store, so that a token falls where the set's own run would put it.

@@ -13,7 +13,7 @@ from app.models.posteriorgrams import posteriorgrams
 from app.phoneme_sets.labelling import LabelRequest, inputs_of
 from app.phoneme_sets.tables import Labelling
 from phonoscope.discovery.units import gather
-from phonoscope.eps.labelling import place_tokens
+from phonoscope.eps.placing import place_tokens
 from phonoscope.progress import Progress
 
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from phonoscope.alignment import Alignment, Interval
-from phonoscope.comparison.dtw import Floats
 from phonoscope.phones import PhoneSet, Pronunciation
 
 Data = Literal["native", "both"]
@@ -76,7 +77,7 @@ class Design(BaseModel):
 
 @dataclass(frozen=True)
 class Speech:
-    features: Floats  # 13 MFCCs
+    features: NDArray[np.float32]  # 13 MFCCs
     alignment: Alignment
 
 
@@ -84,7 +85,7 @@ class Speech:
 class Reading:
     """A teacher's."""
 
-    features: Floats
+    features: NDArray[np.float32]
     words: Sequence[Interval]
     synthetic: bool
 

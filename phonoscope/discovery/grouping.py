@@ -1,6 +1,5 @@
 """The Davies-Bouldin index and the three groups (Mao et al., sections 6.1 and 6.2)."""
 
-import numba
 import numpy as np
 import scipy
 from numpy.typing import NDArray
@@ -25,28 +24,9 @@ def davies_bouldin(rows: NBest, centroids: NDArray[np.float32], labels: NDArray[
 
 def nearest_centroids(rows: NBest, centroids: NDArray[np.float32]) -> NDArray[np.int32]:
     """The centroid nearest to each row by Manhattan distance, as the paper assigns natives."""
-    return _nearest(rows.columns, rows.values, centroids)
+    from phonoscope.discovery.nbest_kernels import nearest_by_manhattan
 
-
-@numba.njit(cache=True, nogil=True)
-def _nearest(
-    columns: NDArray[np.uint16], values: NDArray[np.float32], centroids: NDArray[np.float32]
-) -> NDArray[np.int32]:
-    by_column, lengths = centroids.T.copy(), np.abs(centroids).sum(axis=1)
-    distances, labels = lengths.copy(), np.empty(len(values), np.int32)
-    for row in range(len(values)):
-        for c in range(len(lengths)):
-            distances[c] = lengths[c]
-        for j in range(values.shape[1]):
-            value, column = values[row, j], columns[row, j]
-            for c in range(len(lengths)):
-                distances[c] += abs(value - by_column[column, c]) - abs(by_column[column, c])
-        best = 0
-        for c in range(len(lengths)):
-            if distances[c] < distances[best]:
-                best = c
-        labels[row] = best
-    return labels
+    return nearest_by_manhattan(rows.columns, rows.values, centroids)
 
 
 def native_shares(phones: Codes, labels: Codes, shape: tuple[int, int]) -> Table:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -44,7 +43,9 @@ class NBest:
         self, centroids: NDArray[np.float32], labels: NDArray[np.int32]
     ) -> NDArray[np.float32]:
         """Each row's distance to the centroid that `labels` gives it."""
-        return _manhattan(self.columns, self.values, centroids, labels)
+        from phonoscope.discovery.nbest_kernels import manhattan
+
+        return manhattan(self.columns, self.values, centroids, labels)
 
 
 def join(parts: Sequence[NBest]) -> NBest:
@@ -57,6 +58,8 @@ def join(parts: Sequence[NBest]) -> NBest:
 
 def keep_best(posteriorgrams: NDArray[np.floating[Any]], n: int) -> NBest:
     """Keep each row's `n` largest values. As in the paper, they are not scaled back to one."""
+    from phonoscope.discovery.nbest_kernels import select_best
+
     rows, width = posteriorgrams.shape
     n = min(n, width)
     best = NBest(np.empty((rows, n), np.uint16), np.empty((rows, n), np.float32), width)
@@ -64,47 +67,10 @@ def keep_best(posteriorgrams: NDArray[np.floating[Any]], n: int) -> NBest:
     def select(start: int) -> None:
         block = slice(start, start + _BLOCK_ROWS)
         floats = np.ascontiguousarray(posteriorgrams[block], np.float32)
-        _select(floats, best.columns[block], best.values[block])
+        select_best(floats, best.columns[block], best.values[block])
 
     if rows > _BLOCK_ROWS:
         list(in_threads(select, range(0, rows, _BLOCK_ROWS), "Filtering", unreported))
     else:
         select(0)
     return best
-
-
-@numba.njit(cache=True, nogil=True)
-def _manhattan(
-    columns: NDArray[np.uint16],
-    values: NDArray[np.float32],
-    centroids: NDArray[np.float32],
-    labels: NDArray[np.int32],
-) -> NDArray[np.float32]:
-    lengths, distances = np.abs(centroids).sum(axis=1), np.empty(len(values), np.float32)
-    for row in range(len(values)):
-        distance = lengths[labels[row]]
-        for j in range(values.shape[1]):
-            shared = centroids[labels[row], columns[row, j]]
-            distance += abs(values[row, j] - shared) - abs(shared)
-        distances[row] = max(distance, np.float32(0))
-    return distances
-
-
-@numba.njit(cache=True, nogil=True)
-def _select(
-    rows: NDArray[np.float32], columns: NDArray[np.uint16], values: NDArray[np.float32]
-) -> None:
-    """An insertion sort, since n is tiny. Ties go to the lower column on every machine."""
-    last = values.shape[1] - 1
-    values[:] = -np.inf
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            value = rows[row, column]
-            if value > values[row, last]:
-                place = last
-                while place > 0 and value > values[row, place - 1]:
-                    values[row, place] = values[row, place - 1]
-                    columns[row, place] = columns[row, place - 1]
-                    place -= 1
-                values[row, place] = value
-                columns[row, place] = column

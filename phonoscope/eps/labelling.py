@@ -5,10 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from phonoscope.discovery.findings import Finding
-from phonoscope.discovery.kmeans import assign
-from phonoscope.discovery.membership import representatives
 from phonoscope.discovery.substitutions import plain_phones
-from phonoscope.discovery.units import Codes, LearnerUnits
 from phonoscope.phones import PhoneSet
 
 
@@ -28,10 +25,3 @@ def cluster_labels(
         members.get(number) or spoken.get(column)
         for number, column in enumerate(plain_phones(centroids, min_second_peak).tolist())
     ]
-
-
-def place_tokens(units: LearnerUnits, findings: Sequence[Finding]) -> Codes:
-    """Each token's cluster, by the rule that placed the run's own tokens."""
-    centroids = np.array([finding.centroid for finding in findings], np.float32)
-    labels = assign(units.rows, centroids)
-    return labels[representatives(units, labels, units.rows.manhattan(centroids, labels))]

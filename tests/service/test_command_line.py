@@ -139,11 +139,10 @@ def test_the_demo_makes_a_run_and_an_open_study_once_and_labels_them(api, monkey
 
 
 @pytest.mark.only_on("sqlite")
-def test_the_web_process_never_imports_torch():
-    code = (
-        "import sys, app.serving; app.serving.create_app().openapi(); print('torch' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+def test_the_web_process_starts_without_the_libraries_that_are_slow_to_import():
+    code = "import sys, app.serving; app.serving.create_app().openapi(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"fastapi", "torch", "numba", "onnxruntime"}.intersection(loaded) == {"fastapi"}
 
 
 @pytest.mark.only_on("sqlite")
