@@ -1,4 +1,4 @@
-"""Times requests to the application, in this process, as a signed-in researcher."""
+"""Times requests to the application, in this process, as a signed-in admin."""
 
 import re
 from typing import Any
@@ -24,7 +24,9 @@ _ONLY_FORESEEN = 409
 class Caller:
     def __init__(self, watch: Stopwatch, made: dict[str, Any]) -> None:
         with writing() as db:
-            token = accounts.issue(db, accounts.named(db, "simulated"), "token")
+            account = accounts.named(db, "simulated")
+            account.role = "admin"
+            token = accounts.issue(db, account, "token")
         self.application, self._watch, self._made = create_app(), watch, made
         self.client = TestClient(self.application, headers={"Authorization": f"Bearer {token}"})
         self.client.get("/")

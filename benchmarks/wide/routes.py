@@ -106,7 +106,7 @@ def _listen(caller: Caller, study_id: int) -> None:
 
 def _assess(caller: Caller, recordings: Path) -> None:
     utterance = scan(recordings).utterances[0]
-    sent = {
+    sent: dict[str, Any] = {
         "data": {"text": utterance.transcript, "keep": "true"},
         "files": {"recording": (utterance.recording.name, utterance.recording.read_bytes())},
     }
