@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
@@ -32,6 +33,18 @@ def test_monitoring_shows_each_listeners_quality(api, study):
     assert (good["anchor_accuracy"], good["consistency"], good["too_fast"]) == (1, 1, 0)
     assert (early["state"], early["votes"]) == ("started", 2)
     assert (hasty["anchor_accuracy"], hasty["too_fast"]) == (0, pytest.approx(6 / 7))
+
+
+def test_each_clips_votes_are_counted_without_repeats_or_the_excluded(api, study):
+    answer(api.put("studies/1/listeners/2/exclusion", json={"reason": "a pilot"}))
+    expected = Counter(
+        (vote["clip"], vote["choice"] or "unusable")
+        for vote in answer(api.get("studies/1/votes"))["items"]
+        if not (vote["repeat"] or vote["excluded"])
+    )
+    clips = answer(api.get("studies/1/clips"))["items"]
+    assert {(c["code"], name): n for c in clips for name, n in c["votes"].items()} == expected
+    assert expected.total() == 14
 
 
 def test_exclusion_needs_a_reason_is_reported_and_can_be_reversed(api, study):
