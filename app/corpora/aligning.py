@@ -1,5 +1,6 @@
 """The share of an import that any worker can do: align, measure, and fill the store."""
 
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,9 @@ from phonoscope.alignment import Token
 from phonoscope.parallel import in_threads
 from phonoscope.phones import ARPABET, PhoneSet, find_phone_set
 from phonoscope.progress import Progress
+
+# Without it, every thread that starts on one long recording would digest and copy it.
+_storing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,7 @@ def _align(items: list[Item], progress: Progress) -> list[Kept | str]:
 
 def _keep(aligned: Aligned, phone_set: PhoneSet) -> Kept:
     source, tokens = aligned.utterance, [] if aligned.doubt else list(aligned.alignment)
-    status = source.recording.stat()
-    key = _digest(source.recording, status.st_size, status.st_mtime_ns)
-    if not store.path_of("recordings", key).exists():
-        key = store.put_file("recordings", source.recording)
+    key = _stored(source.recording)
     if aligned.hearing and tokens and phone_set == ARPABET:
         row = Utterance(recording=key, channel=aligned.channel, start=source.start, end=aligned.end)
         store.put_posteriorgram(
@@ -68,6 +69,15 @@ def _keep(aligned: Aligned, phone_set: PhoneSet) -> Kept:
         list(aligned.flaws),
         aligned.doubt,
     )
+
+
+def _stored(recording: Path) -> str:
+    status = recording.stat()
+    with _storing:
+        key = _digest(recording, status.st_size, status.st_mtime_ns)
+        if store.path_of("recordings", key).exists():
+            return key
+        return store.put_file("recordings", recording)
 
 
 @lru_cache(maxsize=64)
