@@ -8,7 +8,7 @@ from app.corpora.sources import make_aligner
 from benchmarks.graded import learners_of
 from benchmarks.peers.posteriorgrams import stock_ear
 from benchmarks.workspace import Workspace, agreement, candidate_pairs
-from phonoscope.acoustics.aligner import Aligned, aligning
+from phonoscope.acoustics.aligner import Aligned, Prompt, aligning
 from phonoscope.acoustics.frames import FRAME_STEP
 from phonoscope.discovery.parameters import Parameters
 from phonoscope.discovery.pipeline import discover
@@ -29,8 +29,8 @@ def hear_both(space: Workspace) -> tuple[dict[str, LearnerUnits], list[float]]:
     prompts, stock = aligner.prompts(learners_of(space)), stock_ear()
     align, marks = aligning(prompts, aligner.load_model, ARPABET), read_marks(space.ocean)
 
-    def work(at: int) -> list[Spoken]:
-        each = align(prompts[at])
+    def work(prompt: Prompt) -> list[Spoken]:
+        each = align(prompt)
         if not (isinstance(each, Aligned) and each.hearing) or each.doubt:
             return []
         return [
@@ -38,7 +38,7 @@ def hear_both(space: Workspace) -> tuple[dict[str, LearnerUnits], list[float]]:
             for hearing in (stock(each.samples), each.hearing)
         ]
 
-    results = in_threads(work, range(len(prompts)), "Hearing", unreported)
+    results = in_threads(work, prompts, "Hearing", unreported)
     heard = {p.utterance.name: both for p, both in zip(prompts, results, strict=True) if both}
     units = {
         name: gather((both[at] for both in heard.values()), ARPABET, FRAME_STEP, "segment", 3)
